@@ -1,0 +1,59 @@
+VERSION := $(shell sed -n 's/^  "version": "\(.*\)",$$/\1/p' package.json)
+
+# scripts/setup.sh puts its Node and pnpm here.
+export PATH := $(CURDIR)/.tools/node/bin:$(CURDIR)/.tools/pnpm/node_modules/.bin:$(PATH)
+
+# Test machines need root for their namespaces; the compiler does not.
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,-exec 'sudo -E')
+
+SOURCES = git ls-files --cached --others --exclude-standard
+
+.DEFAULT_GOAL := build
+.NOTPARALLEL:
+.PHONY: build package setup quick test lint bench demo clean help
+
+build: ## Build bin/dshremote
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/dshremote ./cmd/dshremote
+
+package: build ## Pack the plugin, with the binary inside, as dist/dshremote-VERSION.tgz
+	rm -rf dist && mkdir dist
+	npm pack --ignore-scripts --loglevel warn --pack-destination dist
+
+setup: ## Install sshd, Node, DSH and the linters, where they are missing
+	@scripts/setup.sh system dsh plugin linter
+
+quick: ## Run the tests that need neither root nor a test machine
+	@scripts/setup.sh dsh plugin
+	go test $$(go list ./... | grep -v /integration/)
+	npm test
+
+test: setup package ## Run every test, against real sshd and real DSH
+	go test -race $$(go list ./... | grep -v /integration/)
+	npm test
+	go test -race $(AS_ROOT) -count=1 -timeout 20m ./integration/...
+
+lint: setup ## Check the Go, shell and TypeScript sources
+	@unformatted=$$($(SOURCES) '*.go' | xargs gofmt -l) && [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin go vet ./...
+	.tools/linter/bin/golangci-lint run
+	$(SOURCES) '*.sh' .ci/run | xargs shellcheck
+	npm run lint
+	npm run typecheck
+	scripts/check-generated.sh
+
+bench: package ## Time the agent's steps at 0, 40 and 100 ms RTT beside stock DSH
+	@scripts/setup.sh system dsh
+	go run $(AS_ROOT) ./integration/bench
+
+demo: ## Watch DSH fix a failing test over SSH; needs no API key and no server
+	@scripts/setup.sh dsh
+	@$(MAKE) --silent package >/dev/null
+	@go run ./integration/demo
+
+clean: ## Remove what was built and installed
+	rm -rf bin dist .tools node_modules
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile

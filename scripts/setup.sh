@@ -1,0 +1,111 @@
+#!/bin/sh
+# Installs what the tests, the linters and the demo need. Running it again does nothing.
+# Usage: scripts/setup.sh PART...   where a part is system, dsh, plugin or linter
+# Only `system` touches anything outside this checkout.
+set -eu
+cd "$(dirname "$0")/.."
+
+NODE_VERSION=24
+PNPM_VERSION=11.29.2
+GOLANGCI_LINT_VERSION=2.12.2
+
+# Each line is a program and the Debian package that holds it.
+SYSTEM_PROGRAMS='
+bwrap bubblewrap
+gcc gcc
+git git
+nsenter util-linux
+ps procps
+rg ripgrep
+shellcheck shellcheck
+ssh openssh-client
+sshd openssh-server
+'
+
+tools=$PWD/.tools
+PATH=$tools/node/bin:$tools/pnpm/node_modules/.bin:$PATH:/usr/sbin
+
+say() { echo "setup: $*" >&2; }
+die() { say "$*"; exit 1; }
+have() { command -v "$1" >/dev/null 2>&1; }
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+# once NAME INPUTS runs install_NAME, unless it has already succeeded with the same inputs.
+once() {
+	stamp=$tools/installed/$1
+	[ "$(cat "$stamp" 2>/dev/null)" != "$2" ] || return 0
+	say "installing $1"
+	mkdir -p "$tools/installed"
+	rm -f "$stamp"
+	"install_$1"
+	echo "$2" >"$stamp"
+}
+
+from_conda_forge() {
+	micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2"
+}
+
+install_system() {
+	missing=$(echo "$SYSTEM_PROGRAMS" | while read -r program package; do
+		[ -z "$program" ] || have "$program" || printf '%s ' "$package"
+	done)
+	[ -n "$missing" ] || return 0
+	have apt-get || die "install your system's equivalents of these Debian packages: $missing"
+	say "installing $missing"
+	as_root apt-get update -qq
+	# shellcheck disable=SC2086 # one word for each package
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing >/dev/null
+}
+
+install_node() {
+	rm -rf "$tools/node"
+	if have node && node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2219 ? 1 : 0)'; then
+		ln -s "$(node -p 'path.resolve(process.execPath, "../..")')" "$tools/node"
+	elif have micromamba; then
+		from_conda_forge "$tools/node" "nodejs=$NODE_VERSION"
+	else
+		die "DSH needs Node 22.19 or newer: put that on PATH, or micromamba, which can fetch it"
+	fi
+	hash -r
+}
+
+install_pnpm() {
+	npm install --prefix "$tools/pnpm" --no-audit --no-fund --loglevel error "pnpm@$PNPM_VERSION"
+}
+
+install_dsh() {
+	mkdir -p "$tools/dsh"
+	cp scripts/dsh/* "$tools/dsh"
+	(cd "$tools/dsh" && CI=true pnpm install --frozen-lockfile --loglevel error)
+}
+
+install_plugin() {
+	npm ci --no-audit --no-fund --loglevel error
+}
+
+install_linter() {
+	rm -rf "$tools/linter"
+	if have micromamba; then
+		from_conda_forge "$tools/linter" "golangci-lint=$GOLANGCI_LINT_VERSION"
+	else # compiling it takes minutes
+		GOBIN=$tools/linter/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT_VERSION"
+	fi
+}
+
+for part in "$@"; do
+	case $part in
+	system) install_system ;;
+	dsh)
+		once node "$NODE_VERSION"
+		once pnpm "$PNPM_VERSION"
+		once dsh "$(cat scripts/dsh/* | cksum)"
+		;;
+	plugin)
+		[ -d node_modules ] || rm -f "$tools/installed/plugin"
+		once node "$NODE_VERSION"
+		once plugin "$(cksum <package-lock.json)"
+		;;
+	linter) once linter "$GOLANGCI_LINT_VERSION" ;;
+	*) die "unknown part '$part': use system, dsh, plugin or linter" ;;
+	esac
+done
