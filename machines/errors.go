@@ -1,0 +1,41 @@
+package machines
+
+import (
+	"fmt"
+	"strings"
+)
+
+// NotConfiguredError reports an ID whose machine was removed or never existed.
+type NotConfiguredError struct {
+	ID string
+	// Removed is the machine as it was, or nil if there is no record of it.
+	Removed *Machine
+}
+
+func (e *NotConfiguredError) Error() string {
+	if e.Removed == nil {
+		return fmt.Sprintf("machine is no longer configured, and its id %q is not on record: "+
+			"restore machines.json, or run `dshremote machine add NAME DEST` and add the workspace again", e.ID)
+	}
+	return fmt.Sprintf("machine is no longer configured: %s (%s) was removed; to resume its workspaces, run `%s`",
+		e.Removed.Name, e.Removed.Destination, e.Removed.AddCommand())
+}
+
+// UnknownNameError reports a name that no machine has.
+type UnknownNameError struct {
+	Name  string
+	Known []string
+	// Removed is the machine that last had the name, if any.
+	Removed *Machine
+}
+
+func (e *UnknownNameError) Error() string {
+	if e.Removed != nil {
+		return (&NotConfiguredError{e.Removed.ID, e.Removed}).Error()
+	}
+	known := "there are no machines yet"
+	if len(e.Known) > 0 {
+		known = "known: " + strings.Join(e.Known, ", ")
+	}
+	return fmt.Sprintf("unknown machine %q (%s): add it with `dshremote machine add NAME [USER@]HOST[:PORT]`", e.Name, known)
+}

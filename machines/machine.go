@@ -1,0 +1,176 @@
+// Package machines owns what a machine is: the registry of the user's machines,
+// the forms in which a destination may be typed, what ssh_config makes of it,
+// and the secrets remembered for it. It opens no network connection.
+package machines
+
+import (
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// Machine is a named way to reach one account on one host. It holds no secret.
+type Machine struct {
+	// ID survives every edit and is a valid folder name on every OS.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Destination is [user@]host[:port], where host may be an ssh_config alias.
+	Destination string `json:"destination"`
+	// Color is a hex colour or a CSS colour name.
+	Color string `json:"color,omitempty"`
+
+	// Identities are private key files, offered before those of ssh_config.
+	Identities []string `json:"identities,omitempty"`
+	// Agent offers the agent's keys even where ssh_config says IdentitiesOnly.
+	Agent bool `json:"agent,omitempty"`
+	// Password tries a password before any key.
+	Password bool `json:"password,omitempty"`
+	// Remember keeps accepted passwords and passphrases in the OS keyring.
+	Remember bool `json:"remember,omitempty"`
+	// Strict refuses a host key that is not yet known.
+	Strict bool `json:"strict,omitempty"`
+	// Jump lists jump hosts, nearest first: machine names or destinations.
+	Jump []string `json:"jump,omitempty"`
+
+	// SSHConfig replaces the user's ssh_config, and Options are ssh's -o
+	// arguments. Both can name local commands, so take neither from a caller
+	// who may not run those.
+	SSHConfig string   `json:"sshConfig,omitempty"`
+	Options   []string `json:"options,omitempty"`
+
+	// Tested is when a connection test last logged in. A change tells other
+	// processes that a login which they were refused is worth another try.
+	Tested time.Time `json:"tested,omitzero"`
+}
+
+var (
+	namePattern  = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN._@+-]{0,63}$`)
+	drivePattern = regexp.MustCompile(`^[A-Za-z]$`)
+	idPattern    = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
+	notInID      = regexp.MustCompile(`[^a-z0-9]+`)
+	colorPattern = regexp.MustCompile(`^(#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]{3,20})$`)
+)
+
+// CheckName says why name cannot name a machine, if so.
+func CheckName(name string) error {
+	switch {
+	case drivePattern.MatchString(name):
+		return fmt.Errorf("%q cannot name a machine, because %s:PATH is a Windows drive: choose a longer name", name, name)
+	case !namePattern.MatchString(name):
+		return fmt.Errorf("%q cannot name a machine: use up to 64 letters, digits and . _ @ + -, starting with a letter or digit", name)
+	}
+	return nil
+}
+
+// CheckColor says why color cannot be a machine's colour, if so.
+func CheckColor(color string) error {
+	if !colorPattern.MatchString(strings.ToLower(color)) {
+		return fmt.Errorf("%q is not a colour: use hex, such as #2f81f7, or a CSS name, such as teal", color)
+	}
+	return nil
+}
+
+// normalized checks the machine and gives each field its stored form.
+func (m Machine) normalized() (Machine, error) {
+	m = m.clone()
+	m.Name = strings.TrimSpace(m.Name)
+	if err := CheckName(m.Name); err != nil {
+		return m, err
+	}
+	if m.Color = strings.ToLower(strings.TrimSpace(m.Color)); m.Color != "" {
+		if err := CheckColor(m.Color); err != nil {
+			return m, err
+		}
+	}
+	destination, err := ParseDestination(m.Destination)
+	if err != nil {
+		return m, err
+	}
+	m.Destination = destination.String()
+	for i, text := range m.Jump {
+		hop, err := ParseDestination(text)
+		if err != nil {
+			return m, fmt.Errorf("jump host %d: %w", i+1, err)
+		}
+		m.Jump[i] = hop.String()
+	}
+	for _, text := range slices.Concat(m.Identities, m.Options, []string{m.SSHConfig}) {
+		if strings.ContainsFunc(text, unicode.IsControl) {
+			// The text is left out: it may be a key pasted in place of its path.
+			return m, fmt.Errorf("a path or option of machine %s holds a line break or control character: give each on one line", m.Name)
+		}
+	}
+	for i, path := range m.Identities {
+		if m.Identities[i], err = LocalPath(path); err != nil {
+			return m, err
+		}
+	}
+	if m.SSHConfig != "" && m.SSHConfig != "none" {
+		m.SSHConfig, err = LocalPath(m.SSHConfig)
+	}
+	return m, err
+}
+
+// LocalPath makes a typed path absolute, since it will be used from other
+// working directories, and expands a leading ~.
+func LocalPath(path string) (string, error) {
+	return filepath.Abs(expandHome(strings.TrimSpace(path)))
+}
+
+func (m Machine) clone() Machine {
+	m.Identities, m.Jump, m.Options = slices.Clone(m.Identities), slices.Clone(m.Jump), slices.Clone(m.Options)
+	return m
+}
+
+// SamePlace reports whether both lead to the same account. A private address
+// behind another jump host, or an alias in another file, is another place.
+func (m Machine) SamePlace(other Machine) bool {
+	mine, err := ParseDestination(m.Destination)
+	theirs, otherErr := ParseDestination(other.Destination)
+	return err == nil && otherErr == nil && mine.same(theirs) &&
+		m.SSHConfig == other.SSHConfig && slices.Equal(m.Jump, other.Jump) && slices.Equal(m.Options, other.Options)
+}
+
+// AddCommand is the command line that adds this machine.
+func (m Machine) AddCommand() string {
+	words := []string{"dshremote", "machine", "add", m.Name, m.Destination}
+	for _, path := range m.Identities {
+		words = append(words, "--identity", path)
+	}
+	if len(m.Jump) > 0 {
+		words = append(words, "--jump", strings.Join(m.Jump, ","))
+	}
+	if m.SSHConfig != "" {
+		words = append(words, "--ssh-config", m.SSHConfig)
+	}
+	for _, option := range m.Options {
+		words = append(words, "--option", option)
+	}
+	for _, flag := range []struct {
+		name string
+		set  bool
+	}{{"--agent", m.Agent}, {"--password", m.Password}, {"--remember", m.Remember}, {"--strict", m.Strict}} {
+		if flag.set {
+			words = append(words, flag.name)
+		}
+	}
+	return shellescape.QuoteCommand(words)
+}
+
+// newID leaves dots out, because Windows reads con.anything as a device.
+func newID(name string) string {
+	stem := notInID.ReplaceAllString(strings.ToLower(name), "-")
+	if stem = strings.Trim(stem[:min(len(stem), 24)], "-"); stem == "" {
+		stem = "machine"
+	}
+	var suffix [3]byte
+	_, _ = rand.Read(suffix[:]) // It never fails.
+	return fmt.Sprintf("%s-%x", stem, suffix)
+}
