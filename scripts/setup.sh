@@ -18,6 +18,7 @@ nsenter util-linux
 ps procps
 rg ripgrep
 shellcheck shellcheck
+ss iproute2
 ssh openssh-client
 sshd openssh-server
 '

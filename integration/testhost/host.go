@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/dshremote/dshremote/integration/sshkey"
 )
 
 const (
@@ -105,7 +107,7 @@ func (h *Host) serve(conn *net.TCPConn) {
 }
 
 func (h *Host) authorizeNewIdentity() error {
-	signer, private, err := newKey()
+	signer, private, err := sshkey.New()
 	if err != nil {
 		return err
 	}
@@ -148,7 +150,7 @@ func (h *Host) Configure(settings ...string) error {
 
 // ReplaceHostKey gives the host a new key, as a reinstalled machine would have.
 func (h *Host) ReplaceHostKey() error {
-	signer, private, err := newKey()
+	signer, private, err := sshkey.New()
 	if err != nil {
 		return err
 	}

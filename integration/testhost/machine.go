@@ -159,7 +159,7 @@ func (m *Machine) Command(ctx context.Context, account string, argv ...string) *
 	cmd := exec.CommandContext(ctx, "nsenter", append([]string{
 		"--target", strconv.Itoa(m.init.Process.Pid), "--mount", "--pid", "--uts",
 		"/usr/bin/setpriv", "--reuid", account, "--regid", account, "--init-groups",
-		"/usr/bin/env", "--chdir", home,
+		"/bin/sh", "-c", `umask 022; cd; exec "$@"`, "sh",
 	}, argv...)...)
 	cmd.Env = []string{"PATH=" + SearchPath, "HOME=" + home, "USER=" + account, "LOGNAME=" + account}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -172,7 +172,7 @@ func (m *Machine) Command(ctx context.Context, account string, argv ...string) *
 // stdout. The error of a failed script holds its stderr.
 func (m *Machine) Run(account, script string) (string, error) {
 	var stderr bytes.Buffer
-	cmd := m.Command(context.Background(), account, "/bin/sh", "-ec", "umask 022; cd "+Project+" 2>/dev/null || :\n"+script)
+	cmd := m.Command(context.Background(), account, "/bin/sh", "-ec", "cd "+Project+" 2>/dev/null || :\n"+script)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -1,6 +1,5 @@
-//go:build linux
-
-package testhost
+// Package sshkey makes the throwaway keys of test servers.
+package sshkey
 
 import (
 	"crypto/ed25519"
@@ -9,8 +8,8 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// newKey returns a fresh key and the content of its OpenSSH private key file.
-func newKey() (ssh.Signer, string, error) {
+// New returns a fresh key and the content of its OpenSSH private key file.
+func New() (ssh.Signer, string, error) {
 	_, private, err := ed25519.GenerateKey(nil)
 	if err != nil {
 		return nil, "", err
