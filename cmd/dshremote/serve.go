@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dshremote/dshremote/internal/service"
+	"github.com/dshremote/dshremote/provider"
+)
+
+// warmShells covers commands that follow each other at once.
+const warmShells = 3
+
+func serveCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the DSH plugin on stdin and stdout; the plugin starts this itself",
+		Args:  exactly(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// Ctrl-C reaches DSH too, which ends us when it has stopped its work.
+			signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+			ctx, stop := signal.NotifyContext(context.WithoutCancel(cmd.Context()), syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+
+			a.options.WarmShells, a.options.Lease = warmShells, provider.DefaultLease
+			return service.Serve(ctx, a.client(), os.Stdin, os.Stdout, a.logger)
+		},
+	}
+	cmd.Flags().StringVar(&a.options.Owner, "owner", "", "end the commands that an earlier service with this owner left")
+	return cmd
+}

@@ -1,0 +1,109 @@
+package provider
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/dshremote/dshremote/machines"
+	"github.com/dshremote/dshremote/provider/internal/confine"
+	"github.com/dshremote/dshremote/provider/internal/shell"
+	"github.com/dshremote/dshremote/provider/transport"
+)
+
+//go:embed probe.sh
+var probeSource string
+
+var probeScript = shell.Library(probeSource)
+
+// Confinement is a machine's sandbox, or the reason why it has none.
+type Confinement = confine.Confinement
+
+// Facts is what a machine has. It is probed once for each connection.
+type Facts struct {
+	System string `json:"system"` // as "uname -sm" gives it
+	User   string `json:"user"`
+	Home   string `json:"home"`
+	Shell  string `json:"shell"`
+
+	// Ripgrep is "" if there is none in the system's own folders.
+	Ripgrep        string `json:"ripgrep,omitempty"`
+	RipgrepVersion string `json:"ripgrepVersion,omitempty"`
+
+	// Confinement is filled in by Inspect and Prepare.
+	Confinement Confinement `json:"confinement"`
+
+	root          bool
+	setsid, bwrap string
+}
+
+func parseFacts(reply shell.Reply) (Facts, error) {
+	facts := Facts{
+		System: reply.Line("system"), User: reply.Line("user"), Home: reply.Line("home"), Shell: reply.Line("shell"),
+		Ripgrep: reply.Line("rg"), RipgrepVersion: parseRipgrepVersion(reply.Line("rg-version")),
+		root: reply.Line("uid") == "0", setsid: reply.Line("setsid"), bwrap: reply.Line("bwrap"),
+	}
+	if !strings.HasPrefix(facts.System, "Linux ") {
+		return facts, fmt.Errorf("it runs %q, and only Linux machines are supported", facts.System)
+	}
+	if missing := strings.Fields(reply.Line("missing")); len(missing) > 0 {
+		return facts, fmt.Errorf("it lacks %q: install coreutils and util-linux, or busybox", missing)
+	}
+	return facts, nil
+}
+
+var ripgrepBanner = regexp.MustCompile(`^ripgrep (\d+\.\d+\.\d+)`)
+
+func parseRipgrepVersion(banner string) string {
+	if match := ripgrepBanner.FindStringSubmatch(banner); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func majorOf(version string) int {
+	major, _, _ := strings.Cut(version, ".")
+	number, _ := strconv.Atoi(major)
+	return number
+}
+
+// Prepare connects to a machine and readies it for commands, so that the next
+// one pays for neither.
+func (p *Providers) Prepare(ctx context.Context, machine string) (Facts, error) {
+	h := p.host(machine)
+	link, err := h.link(ctx)
+	if err != nil {
+		return Facts{}, err
+	}
+	link.environment.Prepare()
+	link.warm.Fill()
+	facts, err := link.inspect(ctx)
+	if err == nil {
+		_, err = link.environment.Get(ctx)
+	}
+	return facts, h.unavailable(ctx, err)
+}
+
+// Inspect probes a connection that belongs to no Providers, and leaves nothing behind.
+func Inspect(ctx context.Context, conn transport.Conn) (Facts, error) {
+	p := New(Config{})
+	defer p.Close()
+	link, err := p.host("").adopt(conn, machines.Machine{})
+	if err != nil {
+		return Facts{}, err
+	}
+	return link.inspect(ctx)
+}
+
+func (l *link) inspect(ctx context.Context) (Facts, error) {
+	on, err := l.session(ctx)
+	if err != nil {
+		return Facts{}, err
+	}
+	facts := on.facts
+	facts.Confinement, err = l.confinement.Get(ctx)
+	return facts, err
+}

@@ -1,0 +1,135 @@
+// Package environment gives commands the user's login environment on a machine.
+package environment
+
+import (
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dshremote/dshremote/provider/internal/shell"
+	"github.com/dshremote/dshremote/provider/transport"
+)
+
+//go:embed capture.sh
+var captureSource string
+
+// loginSeconds bounds the user's rc files. Past it, commands do without them.
+const loginSeconds = 10
+
+var (
+	// withheld is DSH's own rule for what a command does not inherit.
+	withheld = regexp.MustCompile(`(?i)KEY|PASSWORD|SECRET|TOKEN|^DSH_`)
+
+	// perShell differs between channels or is kept by the shell, and is left as it is.
+	perShell = regexp.MustCompile(`^(_|PWD|SHLVL|SSH_(CLIENT|CONNECTION|AUTH_SOCK|TTY)|XDG_SESSION_ID)$`)
+
+	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+	// inner must not reach our own sh or the sandbox's runner: a loader setting
+	// may point into the workspace, and shells reserve the others.
+	inner = regexp.MustCompile(`^((DY)?LD_.*|GCONV_PATH|BASH.*|SHELLOPTS|E?UID|PPID|IFS|OPTIND|PS[124])$`)
+)
+
+// Environment is the environment of commands on one connection.
+type Environment struct {
+	base   map[string]string // what a channel starts with
+	wanted map[string]string
+}
+
+// Capture reads it, with the user's rc files if login is set.
+func Capture(ctx context.Context, conn transport.Conn, login bool) (*Environment, error) {
+	tag := rand.Text()
+	s, err := shell.Open(ctx, conn, shell.Library(captureSource)+
+		shell.Command("capture", tag, strconv.Itoa(loginSeconds), strconv.FormatBool(login)))
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
+	go func() { _, _ = io.Copy(io.Discard, s.Stderr()) }()
+
+	stdout, err := s.Sections(s.Stdout())
+	if err != nil {
+		return nil, err
+	}
+	stdout.SetMark(tag)
+	reply, err := stdout.Reply()
+	if err != nil {
+		return nil, err
+	}
+	base, _ := reply.Find("base")
+	wanted, ok := reply.Find("login")
+	if !ok {
+		wanted = base
+	}
+	e := &Environment{base: parse(base), wanted: parse(wanted)}
+	maps.DeleteFunc(e.wanted, func(name, _ string) bool { return withheld.MatchString(name) || name == "OLDPWD" })
+	return e, nil
+}
+
+func parse(block []byte) map[string]string {
+	variables := map[string]string{}
+	for entry := range strings.SplitSeq(string(block), "\x00") {
+		if name, value, ok := strings.Cut(entry, "="); ok && name != "" && !perShell.MatchString(name) {
+			variables[name] = value
+		}
+	}
+	return variables
+}
+
+// Get returns a variable, or "".
+func (e *Environment) Get(name string) string { return e.wanted[name] }
+
+// Setup is how one command gets its environment.
+type Setup struct {
+	Script     string   // for the launching shell; values stay out of any process's arguments
+	Prefix     []string // to run directly before the command, inside any sandbox
+	SearchPath string
+}
+
+// With returns the setup for a command that also sets and removes some variables.
+func (e *Environment) With(set map[string]string, remove []string) Setup {
+	wanted := maps.Clone(e.wanted)
+	maps.Copy(wanted, set)
+	for _, name := range remove {
+		delete(wanted, name)
+	}
+
+	// Only differences travel. Our shells change the first four, and their own
+	// variables are in lower case.
+	changedByUs := []string{"PATH", "LC_ALL", "TZ", "OLDPWD"}
+	var unset, export, assign []string
+	for _, name := range slices.Concat(changedByUs, remove, slices.Sorted(maps.Keys(e.base))) {
+		if _, keep := wanted[name]; !keep && identifier.MatchString(name) {
+			unset = append(unset, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		base, inherited := e.base[name]
+		switch same := inherited && base == wanted[name]; {
+		case !identifier.MatchString(name) || inner.MatchString(name) && !same:
+			assign = append(assign, name+"="+wanted[name])
+		case !same || slices.Contains(changedByUs, name) || name != strings.ToUpper(name):
+			export = append(export, name+"="+wanted[name])
+		}
+	}
+
+	// Through "command", a name that the shell refuses does not end it.
+	setup := Setup{Script: shell.Command("command unset", unset...), SearchPath: "/bin:/usr/bin"}
+	if len(export) > 0 {
+		setup.Script += shell.Command("command export", export...)
+	}
+	if len(assign) > 0 {
+		setup.Prefix = append([]string{"/usr/bin/env", "--"}, assign...)
+	}
+	if searchPath, ok := wanted["PATH"]; ok {
+		setup.SearchPath = searchPath
+	}
+	return setup
+}

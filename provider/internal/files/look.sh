@@ -1,0 +1,127 @@
+# shellcheck shell=sh
+# Looking at files. Paths are absolute. A fork costs about a millisecond, so
+# builtins do what they can.
+
+# Raw mode, permissions, owner, group, links, size, device, inode, mtime, ctime.
+stat_format='%f %a %u %g %h %s %d %i %y %z'
+
+# resolve PATH: sets $real to the real path of the part that exists, plus the rest.
+resolve() {
+	real=$1 rest=
+	while [ ! -e "$real" ] && [ "$real" != / ]; do
+		rest=/${real##*/}$rest real=${real%/*}
+		real=${real:-/}
+	done
+	hops=0
+	while [ ! -d "$real" ] && [ -L "$real" ] && [ $((hops += 1)) -le 40 ]; do
+		# The dot protects newlines at the end of the link's text.
+		link=$(readlink -- "$real" && echo .)
+		link=${link%??}
+		case $link in
+		/*) real=$link ;;
+		*) real=${real%/*}/$link ;;
+		esac
+	done
+	if ! cd -P -- "$real" 2>/dev/null; then
+		rest=/${real##*/}$rest
+		cd -P -- "${real%/*}/" 2>/dev/null || return
+	fi
+	real=${PWD%/}$rest
+	# A path may start with two slashes, and some shells keep them.
+	real=/${real#"${real%%[!/]*}"}
+}
+
+# version PATH: sets $info to the file's version, or fails with stat's complaint in it.
+version() {
+	info=$(stat -L -c "$stat_format" -- "$1" 2>&1) || return
+	# Whole-second times would hide a change of the same size.
+	case $info in
+	8*'.000000000 +0000') info="$info $(cksum 2>/dev/null <"$1")" ;;
+	esac
+}
+
+# content PATH LIMIT: prints one byte too many if the file is longer than LIMIT.
+content() {
+	section content
+	head -c $(($2 + 1)) -- "$1" 2>/dev/null && return
+	section unreadable
+	{ head -c 1 -- "$1" >/dev/null; } 2>&1
+}
+
+# look PATH LIMIT: the real path, the version and, up to LIMIT bytes, the content.
+# The version is taken first: a change in between then makes a save stale, never wrong.
+look() {
+	resolve "$1"
+	section look
+	printf %s "$real"
+	if version "$1"; then
+		section version
+		printf %s "$info"
+		# shellcheck disable=SC2086 # The fields hold no blank or wildcard of their own.
+		set -- "$1" "$2" $info
+		if [ "$2" -gt 0 ] && [ -f "$1" ] && [ "$8" -le "$2" ]; then content "$1" "$2"; fi
+	else
+		section error
+		printf %s "$info"
+		if [ -L "$1" ]; then section dangling; fi
+	fi
+}
+
+# look_at_link PATH: the version of PATH itself.
+look_at_link() {
+	if [ ! -L "$1" ]; then
+		look "$1" 0
+		return
+	fi
+	section look
+	printf %s "$1"
+	section version
+	stat -c "$stat_format" -- "$1"
+}
+
+# list DIR: its entries as "VERSION ./NAME/", since no name holds a slash, and
+# then a look at each link.
+list() {
+	look "$1" 0
+	[ -d "$1" ] || return 0
+	if [ ! -r "$1" ] || ! cd -P -- "$1" 2>/dev/null; then
+		section forbidden
+		return
+	fi
+	listed=${PWD%/}
+	section entries
+	find . ! -name . -prune -exec stat -c "$stat_format %n/" -- {} + 2>/dev/null
+	for entry in "$listed"/* "$listed"/.[!.]* "$listed"/..?*; do
+		[ -L "$entry" ] || continue
+		section link
+		printf %s "${entry##*/}"
+		look "$entry" 0
+	done
+}
+
+# snapshot LIMIT PATH...: a digit for each path that says whether it exists, and
+# the versions of those that do, all with one fork. A "+" before a path asks for
+# its content too.
+snapshot() {
+	limit=$1 count=$(($# - 1))
+	shift
+	section snapshot
+	for path; do
+		if [ -e "${path#+}" ]; then printf 1; else printf 0; fi
+	done
+	echo
+	for path; do
+		if [ -e "${path#+}" ]; then set -- "$@" "${path#+}"; fi
+	done
+	(
+		shift "$count"
+		[ $# -eq 0 ] || exec stat -L -c "$stat_format" -- "$@"
+	)
+	for path; do
+		if [ "${path#+}" != "$path" ] && [ -f "${path#+}" ]; then
+			section wanted
+			printf %s "${path#+}"
+			content "${path#+}" "$limit"
+		fi
+	done
+}

@@ -1,0 +1,128 @@
+# shellcheck shell=sh
+# Saving a file: stage it in a private folder beside the target, check that the
+# target is what the caller expects, then publish it.
+#
+# Each function takes PATH REAL EXPECTED STAGE. EXPECTED is a version, "absent",
+# or "file" for any regular file. Each step opens a section, so that the last one
+# names the step that failed and holds its complaint.
+
+# shellcheck disable=SC2154 # $real and $info come from look.sh.
+
+# The stages of uploads under way, as quoted words.
+uploads=
+
+# in_position: PATH still leads to REAL, and something of the expected kind is there.
+in_position() {
+	section check
+	resolve "$1"
+	[ "$real" = "$2" ] || return
+	if [ "$3" = absent ]; then [ ! -e "$2" ] && [ ! -L "$2" ]; else [ -f "$2" ]; fi
+}
+
+unchanged() {
+	in_position "$@" || return
+	[ "$3" = absent ] || { version "$2" && { [ "$3" = file ] || [ "$3" = "$info" ]; }; }
+}
+
+stage() {
+	section parents
+	[ -d "${2%/*}/" ] || mkdir -p -- "${2%/*}" || return
+	section stage
+	mkdir -m 700 -- "$4"
+}
+
+# discard STAGE...
+discard() {
+	for staged; do
+		rm -f -- "$staged/new"
+		rmdir -- "$staged"
+	done 2>/dev/null
+}
+
+discard_uploads() {
+	eval "discard $uploads"
+}
+
+# commit PATH REAL EXPECTED STAGE SIZE
+commit() {
+	new=$4/new
+	section write
+	dd if=/dev/null of="$new" conv=notrunc,fsync status=none || return
+	if [ "$3" != absent ]; then
+		# Where cp can do this, it also brings ACLs, labels and extended attributes.
+		cp --attributes-only --preserve=mode,ownership,xattr -- "$2" "$new" 2>/dev/null
+	fi
+	if ! staged=$(stat -c '%s %a %u %g' -- "$new") || [ "${staged%% *}" != "$5" ]; then
+		echo 'the staged copy is incomplete'
+		return 1
+	fi
+	unchanged "$@" || return
+	if [ "$3" = absent ]; then create "$2"; else replace "$2" "$5"; fi
+}
+
+# create REAL: unlike mv, ln refuses a file that has appeared since the check.
+create() {
+	section create
+	if ln -- "$new" "$1"; then
+		rm -f -- "$new"
+	else
+		# Some file systems have no hard links.
+		[ ! -e "$1" ] && [ ! -L "$1" ] && mv -- "$new" "$1"
+	fi
+}
+
+# replace REAL SIZE: by rename, unless that would lose a link or the owner.
+replace() {
+	checked=$info
+	# shellcheck disable=SC2086 # The fields hold no blank or wildcard of their own.
+	set -- "$1" "$2" $info
+	permissions=$4 owner=$5 group=$6 links=$7 old_size=$8
+	kept="$2 $permissions $owner $group"
+	if [ "$links" = 1 ] && [ "$staged" != "$kept" ]; then
+		{ chown "$owner:$group" -- "$new" && chmod "$permissions" -- "$new"; } 2>/dev/null
+		staged=$(stat -c '%s %a %u %g' -- "$new")
+		version "$1" && [ "$info" = "$checked" ] || return
+	fi
+	section rename
+	# A file that is itself a mount point refuses the rename.
+	[ "$links" = 1 ] && [ "$staged" = "$kept" ] && mv -f -- "$new" "$1" && return
+	overwrite "$1" "$2"
+}
+
+# overwrite REAL SIZE: never truncates first. The growth goes first, so that a
+# full disk stops us while the old content is whole.
+overwrite() {
+	section open
+	# The new name hides the staged copy from discard until the file is verified.
+	copy=${new%/*}/content
+	dd if=/dev/null of="$1" conv=notrunc status=none && chmod u+r -- "$new" && mv -- "$new" "$copy" || return
+	section write
+	if [ "$2" -gt "$old_size" ] && ! tail -c +$((old_size + 1)) -- "$copy" >>"$1"; then
+		trim "$1" "$old_size" && rm -f -- "$copy"
+		return 1
+	fi
+	section overwrite
+	dd if="$copy" of="$1" bs=65536 conv=notrunc status=none && trim "$1" "$2" || return
+	[ ! -r "$1" ] || cmp -- "$copy" "$1" || return
+	# Writing clears the set-id bits.
+	[ ${#permissions} -lt 4 ] || chmod "$permissions" -- "$1" 2>/dev/null
+	rm -f -- "$copy"
+}
+
+# trim REAL SIZE
+trim() {
+	dd if=/dev/null of="$1" bs=1 seek="$2" conv=fsync status=none
+}
+
+# conclude STATUS PATH STAGE LIMIT: says how it went and what is there now.
+conclude() {
+	if [ "$1" -eq 0 ]; then
+		section saved
+		rmdir -- "$3"
+		look "$2" 0
+	else
+		section refused
+		[ ! -d "$3" ] || discard "$3"
+		look "$2" "$4"
+	fi
+}

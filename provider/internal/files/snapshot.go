@@ -1,0 +1,59 @@
+package files
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/dshremote/dshremote/provider/internal/shell"
+)
+
+// snapshotRead covers the 64 KiB of instructions that DSH gives a model.
+const snapshotRead = 64 << 10
+
+// Watched is a path to include in a snapshot.
+type Watched struct {
+	Path        string
+	WantContent bool
+}
+
+// Snapshot is the script that stats many paths at once. It must come last.
+func Snapshot(watched []Watched) string {
+	args := []string{strconv.Itoa(snapshotRead)}
+	for _, file := range watched {
+		if file.WantContent {
+			args = append(args, "+"+file.Path)
+		} else {
+			args = append(args, file.Path)
+		}
+	}
+	return shell.Command("snapshot", args...)
+}
+
+// ParseSnapshot reads the answer to Snapshot. Paths are not resolved. It
+// reports false if there is none, or if files came or went while it was taken.
+func ParseSnapshot(reply shell.Reply, watched []Watched) (map[string]State, bool) {
+	lines := strings.Split(reply.Line("snapshot"), "\n")
+	exists, versions := lines[0], lines[1:]
+	if len(exists) != len(watched) || strings.Count(exists, "1") != len(versions) {
+		return nil, false
+	}
+	states := make(map[string]State, len(watched))
+	for at, file := range watched {
+		state := State{Real: file.Path}
+		if exists[at] == '1' {
+			var err error
+			if state.Info, err = ParseInfo(versions[0]); err != nil {
+				return nil, false
+			}
+			versions = versions[1:]
+		}
+		states[file.Path] = state
+	}
+	for _, wanted := range reply.Groups("wanted") {
+		if state, ok := states[string(wanted[0].Data)]; ok {
+			state.Content, _ = parseContent(wanted, snapshotRead)
+			states[state.Real] = state
+		}
+	}
+	return states, true
+}

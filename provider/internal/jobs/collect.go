@@ -1,0 +1,69 @@
+package jobs
+
+import (
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/dshremote/dshremote/provider/internal/shell"
+)
+
+const (
+	collectLimit = 1 << 20
+
+	// spoolCapacity is more than the supervisor can hold of both streams.
+	spoolCapacity = 64 << 20
+)
+
+// collect follows the job through the resident shell, from where its channel stopped.
+func (j *Job) collect(seen streamed) (Result, error) {
+	var overtime, unsupervised int
+	for pause := tick; ; {
+		reply, err := j.insist(shell.Command("collect", j.dir,
+			strconv.FormatInt(j.stdout.offset, 10), strconv.FormatInt(j.stderr.offset, 10), strconv.Itoa(collectLimit)))
+		switch {
+		case err != nil:
+			return Result{}, unknown(err)
+		case reply.Has("unclaimed"):
+			return Result{}, ErrNotStarted
+		case j.spec.Stdin != nil && seen.exited.IsZero():
+			j.Stop()
+			return Result{}, unknown(errors.New("the connection was lost, and some of the command's input may have gone with it"))
+		}
+
+		// A job that was claimed a moment ago has no owner yet, so ask a few times.
+		if !reply.Has("whole") || !reply.Has("supervised") && !reply.Has("status") {
+			if unsupervised++; unsupervised == 5 {
+				j.Stop()
+				return Result{}, unknown(errors.New("the machine no longer has the command's record, as after a restart"))
+			}
+			time.Sleep(2 * tick)
+			continue
+		}
+
+		stdout, _ := reply.Find("out")
+		stderr, _ := reply.Find("err")
+		_, _ = j.stdout.Write(stdout)
+		_, _ = j.stderr.Write(stderr)
+		more := reply.Has("more") || len(stdout) == collectLimit || len(stderr) == collectLimit
+
+		if reply.Has("status") && seen.exited.IsZero() {
+			seen.exited = time.Now()
+		}
+		late := reply.Has("status") && time.Since(seen.exited) >= j.spec.Grace
+		if late {
+			overtime += len(stdout) + len(stderr)
+		}
+		// Output held up in a lost channel reaches the spool only after our first visit.
+		settled := reply.Has("drained") || late && pause > tick
+		if settled && !more || overtime > spoolCapacity {
+			result, err := parseStatus(reply.Line("status"))
+			result.Lingering = reply.Has("supervised")
+			return result, err
+		}
+		if !more {
+			time.Sleep(pause)
+			pause = min(2*pause, 10*tick)
+		}
+	}
+}

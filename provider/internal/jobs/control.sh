@@ -1,0 +1,147 @@
+# shellcheck shell=sh
+# Steering jobs from the resident shell. See supervisor.sh for a job's folder.
+
+# owned JOB: its supervisor lives, so the pids in its folder are still its own.
+owned() {
+	{ read -r owner tag <"$1/owner"; } 2>/dev/null || return
+	is_pid "$owner" && [ "${tag#dshremote-??????????}" != "$tag" ] &&
+		grep -qsF -- "$tag" "/proc/$owner/cmdline"
+}
+
+is_pid() {
+	case $1 in
+	'' | 0* | 1 | *[!0-9]*) return 1 ;;
+	esac
+}
+
+# groups_under PID GROUP...: the live process groups in PID's session, of those
+# given, and of all their descendants, also such as have left with setsid.
+groups_under() {
+	cat /proc/[0-9]*/stat 2>/dev/null | awk -v roots=" $* " '
+		{ pid = $1; sub(/.*\) /, "") }
+		NF < 30 || $1 == "Z" { next }
+		{ parent[pid] = $2; group[pid] = $3 }
+		index(roots, " " $3 " ") || index(roots, " " $4 " ") { ours[pid] = 1 }
+		END {
+			do {
+				grown = 0
+				for (pid in parent) if (!(pid in ours) && (parent[pid] in ours)) grown = ours[pid] = 1
+			} while (grown)
+			for (pid in ours) if (!seen[group[pid]]++) printf "%s ", group[pid]
+		}'
+}
+
+# job_groups JOB: sets $groups, and fails if there are none.
+job_groups() {
+	{ read -r pid <"$1/pid"; } 2>/dev/null && is_pid "$pid" && owned "$1" || return
+	groups=$(groups_under "$pid")
+	[ -n "$groups" ]
+}
+
+signal_groups() {
+	for group in $groups; do kill -s "$1" -- "-$group"; done
+}
+
+# end_tree JOB TICKS: TERM, and KILL for what is left after TICKS of 50 ms.
+end_tree() {
+	# The command may be about to start.
+	ticks=100
+	while [ -d "$1" ] && [ ! -s "$1/pid" ] && [ ! -s "$1/status" ] && [ $((ticks -= 1)) -gt 0 ]; do
+		[ $ticks -gt 90 ] || owned "$1" || break
+		sleep 0.05
+	done
+	job_groups "$1" || return 0
+	signal_groups TERM
+	# A stopped process would not get to handle it.
+	signal_groups CONT
+	ticks=$2
+	# shellcheck disable=SC2086 # A list of numbers.
+	while groups=$(groups_under "$pid" $groups) && [ -n "$groups" ] && [ "$ticks" -gt -40 ]; do
+		[ $((ticks -= 1)) -ge 0 ] || signal_groups KILL
+		sleep 0.05
+	done
+} 2>/dev/null
+
+# stop_job JOB TICKS: returns at once. Taking the claim stops a job that is still on its way.
+stop_job() {
+	mkdir -- "$1" 2>/dev/null && return
+	true >"$1/stopping"
+	(
+		{
+			end_tree "$1" "$2"
+			rm -f -- "$1/stopping"
+		} >/dev/null 2>&1 &
+	)
+}
+
+job_alive() {
+	if [ -e "$1/stopping" ] || job_groups "$1"; then section alive; fi
+}
+
+# segment_at JOB STREAM OFFSET: sets $start to the segment that holds OFFSET.
+segment_at() {
+	start=-1 later=
+	for segment in "$1/$2".[0-9]*; do
+		[ -e "$segment" ] || continue
+		if [ "${segment##*.}" -gt "$3" ]; then
+			later=yes
+		elif [ "${segment##*.}" -gt "$start" ]; then
+			start=${segment##*.}
+		fi
+	done
+}
+
+# acknowledge JOB STREAM OFFSET: frees the segments that the client has whole.
+acknowledge() {
+	segment_at "$@"
+	for segment in "$1/$2".[0-9]*; do
+		if [ -e "$segment" ] && [ "${segment##*.}" -lt "$start" ]; then rm -f -- "$segment"; fi
+	done
+}
+
+# collect_stream JOB STREAM OFFSET LIMIT
+collect_stream() {
+	acknowledge "$@"
+	[ -z "$later" ] || section more
+	section "$2"
+	[ "$start" -lt 0 ] || tail -c +$(($3 - start + 1)) -- "$1/$2.$start" | head -c "$4"
+} 2>/dev/null
+
+# collect JOB OUT_OFFSET ERR_OFFSET LIMIT: attaches by offset, in place of the
+# job's own channel. The state is read before the output that it vouches for.
+collect() {
+	if mkdir -- "$1" 2>/dev/null; then
+		section unclaimed
+		return
+	fi
+	if owned "$1"; then
+		section supervised
+		for relay in "$1/out-relay" "$1/err-relay"; do
+			{ read -r pid <"$relay" && is_pid "$pid" && kill -s KILL "$pid"; } 2>/dev/null
+		done
+	fi
+	[ ! -e "$1/drained" ] || section drained
+	if { read -r status <"$1/status"; } 2>/dev/null; then
+		section status
+		echo "$status"
+	fi
+	collect_stream "$1" out "$2" "$4"
+	collect_stream "$1" err "$3" "$4"
+	[ ! -e "$1/whole" ] || section whole
+}
+
+# stop_spooling JOB: what still writes then gets SIGPIPE, as it would locally.
+stop_spooling() {
+	[ -e "$1/drained" ] || { owned "$1" && kill -s TERM -- "-$owner"; } 2>/dev/null
+}
+
+# release_output JOB: the client has all that it wants, but processes may be left.
+release_output() {
+	stop_spooling "$1"
+	rm -f -- "$1"/out.* "$1"/err.*
+}
+
+release_job() {
+	stop_spooling "$1"
+	rm -rf -- "$1"
+}

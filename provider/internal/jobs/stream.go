@@ -1,0 +1,113 @@
+package jobs
+
+import (
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dshremote/dshremote/provider/internal/shell"
+)
+
+// streamed is what a job's own channel told before it ended.
+type streamed struct {
+	complete bool // nothing is left to learn
+	exited   time.Time
+	result   Result
+	err      error
+
+	stdoutSize int64
+}
+
+// stream starts the job and follows it for as long as its channel serves.
+func (j *Job) stream(s *shell.Shell) streamed {
+	var workers sync.WaitGroup
+	// Not waited for: it may be blocked on the caller's reader, which only the caller can free.
+	go j.feed(s)
+	workers.Go(func() {
+		if stdout, err := s.Sections(s.Stdout()); err == nil {
+			_, _ = io.Copy(j.stdout, stdout)
+		}
+	})
+
+	// A process left behind may hold the pipes for ever. The spool then says
+	// exactly what was written in time, however slow the link or the reader.
+	drain := time.AfterFunc(time.Hour, func() { _ = s.Close() })
+	drain.Stop()
+	defer drain.Stop()
+
+	seen := j.follow(s, drain)
+	if !seen.complete {
+		_ = s.Close()
+	}
+	workers.Wait()
+	_ = s.Close()
+	// A cut looks like the end of stdout.
+	seen.complete = seen.complete && j.stdout.offset >= seen.stdoutSize
+	return seen
+}
+
+// feed sends the request and then the command's input.
+func (j *Job) feed(s *shell.Shell) {
+	spec := j.spec
+	args := append([]string{j.dir, spec.Dir, spec.Program, spec.SearchPath, spec.Environment}, spec.Argv...)
+	request := "setsid=" + shell.Quote(spec.Setsid) + "\n"
+	if spec.Stdin == nil {
+		request += "exec </dev/null\n"
+	}
+	request += shell.Command("supervise", args...) + "{\n" + spec.Trailer + "section end\n} >&3\nexit"
+	if s.Eval(request) != nil || spec.Stdin == nil {
+		return
+	}
+	if _, err := io.Copy(ignoreFailure{s.Stdin()}, spec.Stdin); err != nil && !errors.Is(err, io.ErrClosedPipe) {
+		// Closing the input would pass off a part of it as the whole.
+		if !j.ended.Load() {
+			j.Stop()
+		}
+		return
+	}
+	_ = s.Stdin().Close()
+}
+
+// ignoreFailure tells a command that stopped reading from a source that failed.
+type ignoreFailure struct{ io.Writer }
+
+func (w ignoreFailure) Write(data []byte) (int, error) {
+	count, err := w.Writer.Write(data)
+	if err != nil {
+		return count, io.ErrClosedPipe
+	}
+	return count, nil
+}
+
+// follow reads stderr, on which the supervisor's records stand between the command's own bytes.
+func (j *Job) follow(s *shell.Shell, drain *time.Timer) (seen streamed) {
+	stderr, err := s.Sections(s.Stderr())
+	for lingering := false; err == nil; {
+		var record string
+		record, err = stderr.Next(j.stderr)
+		switch kind, detail, _ := strings.Cut(record, " "); kind {
+		case "unclaimed":
+			return streamed{complete: true, err: ErrNotStarted}
+		case "exit", "signal", "refused":
+			seen.result, seen.err = parseStatus(record)
+			seen.exited = time.Now()
+			drain.Reset(j.spec.Grace)
+		case "size":
+			seen.stdoutSize, _ = strconv.ParseInt(detail, 10, 64)
+		case "lingering":
+			lingering = true
+		case "drained":
+			if seen.exited.IsZero() {
+				return seen
+			}
+			drain.Stop()
+			seen.complete, seen.result.Lingering = true, lingering
+			seen.result.Trailer, _ = stderr.Reply()
+			return seen
+		}
+	}
+	return seen
+}

@@ -1,0 +1,146 @@
+# shellcheck shell=sh
+# The supervisor of one job. It runs unconfined, in the channel's own shell, and
+# outlives the link. In the job's folder it keeps:
+#
+#   owner           its pid and its tag, by which that pid is verified
+#   pid             the command's pid, which is also its session and its group
+#   out.N, err.N    the output from byte N on, until the client has it
+#   whole           present while those hold every byte
+#   status          how the command ended
+#   drained         present once all its output is in the folder
+#
+# The folder holds only plain files and none is ever run: a pipe there would be a
+# way out of a read-only sandbox.
+
+segment_bytes=1048576
+spool_bytes=16777216
+
+# record TEXT: a note to the client, on the channel's stderr.
+record() {
+	section "$1" >&3
+}
+
+# pump STREAM: copies input to output and to the spool, and waits while that is
+# full. dd passes on each read at once, and stops now and then to let us count.
+pump() {
+	stream=$1 offset=0
+	set -- 0
+	while :; do
+		if ! dd bs=32768 count=256 2>"$stream-reads" | tee -a "$stream.$offset" ||
+			! IFS='+ ' read -r whole_reads short_reads _ <"$stream-reads"; then
+			# With no room for a spool the job still runs; it only cannot be resumed.
+			rm -f whole
+			exec cat
+		fi
+		size=$(wc -c <"$stream.$offset")
+		[ $((whole_reads + short_reads)) -eq 256 ] || break
+		[ "$size" -ge $segment_bytes ] || continue
+		offset=$((offset + size))
+		true >"$stream.$offset"
+		set -- "$@" $offset
+		while [ $((offset - $1)) -gt $spool_bytes ]; do
+			if [ -e "$stream.$1" ]; then sleep 0.05; else shift; fi
+		done
+	done
+	[ "$stream" = err ] || record "size $((offset + size))"
+}
+
+# relay STREAM: the attachment to the channel. When it fails or is killed, the
+# output goes on into the spool alone.
+relay() {
+	exec 7<&0
+	cat <&7 &
+	echo $! >"$1-relay"
+	wait $!
+	failed=$?
+	true >"$1-relay"
+	[ $failed -eq 0 ] || exec cat >/dev/null
+}
+
+# refuse WHAT CODE: the command did not start.
+refuse() {
+	echo "refused $1 $2" >"$job/refusal"
+	exit 1
+}
+
+# find_program NAME SEARCH_PATH: what execvp would say. The builtins know it
+# without a fork, and an exit status of 127 would not tell us.
+find_program() {
+	case $1 in
+	*/*) remaining=: ;;
+	*) remaining=$2: ;;
+	esac
+	code=ENOENT
+	while [ -n "$remaining" ]; do
+		candidate=${remaining%%:*} remaining=${remaining#*:}
+		candidate=${candidate:+$candidate/}$1
+		[ -f "$candidate" ] && [ -x "$candidate" ] && return
+		[ ! -e "$candidate" ] || code=EACCES
+	done
+	refuse program $code
+}
+
+# launch FOLDER PROGRAM SEARCH_PATH ENVIRONMENT ARGV...
+launch() {
+	if ! cd -P -- "$1"; then
+		[ -e "$1" ] || refuse folder ENOENT
+		[ -d "$1" ] || refuse folder ENOTDIR
+		refuse folder EACCES
+	fi
+	find_program "$2" "$3"
+	environment=$4
+	shift 4
+	# shellcheck disable=SC2016,SC2086,SC2154 # $setsid comes with the request, and has flags.
+	set -- $setsid /bin/sh -c 'true >"$0/signal"; echo $$ >"$0/pid" && exec "$@" 2>&5 5>&-' "$job" "$@"
+	eval "$environment"
+	exec "$@"
+}
+
+# run: in the foreground, because sh makes a background command ignore SIGINT for
+# good. $? does not tell "exit 143" from SIGTERM, but whoever waits for the
+# command remarks on a signal.
+run() {
+	{ (launch "$@") <&6 5>&1 >&4 3>&- 4>&- 6<&-; } 2>>signal
+	code=$?
+	if [ ! -s pid ]; then
+		read -r status <refusal || status='refused program EAGAIN'
+	elif [ -s signal ]; then
+		status="signal $((code % 128))"
+	else
+		status="exit $code"
+	fi
+	echo "$status" >status
+	exec >&- 4>&-
+	record "$status"
+}
+
+# linger: stands for the command's group while any of it lives, so that its id
+# is known to be ours.
+linger() {
+	while [ -e "$job/pid" ] && kill -s 0 -- "-$group"; do sleep 1; done
+}
+
+# supervise JOB LAUNCH_ARGUMENT...
+supervise() {
+	job=$1
+	shift
+	# Handlers, unlike ignored signals, are not inherited by the command.
+	trap : HUP PIPE TERM
+	exec 3>&2 6<&0 </dev/null
+	# mkdir is the claim: a job that was cancelled or given up is taken already.
+	# shellcheck disable=SC3067 # Every sh that we meet has -O.
+	if ! { [ -O "${job%/*}" ] && mkdir -- "$job" && cd -- "$job" && echo "$$ $0" >owner && true >whole; } 2>/dev/null; then
+		record unclaimed
+		exit 1
+	fi
+	exec 2>/dev/null
+	{ run "$@" | pump err | relay err >&3; } 4>&1 | pump out | relay out
+	true >drained
+	if read -r group <pid && kill -s 0 -- "-$group"; then
+		# In the background, because sshd counts the channel until we exit.
+		linger >/dev/null 3>&- 6<&- &
+		echo "$! $0" >owner
+		record lingering
+	fi
+	record drained
+}

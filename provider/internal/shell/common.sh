@@ -1,0 +1,14 @@
+# shellcheck shell=sh
+# What every shell of ours starts with. $mark is set before it.
+
+# We run unconfined, so we take no program from a folder that an agent may write.
+PATH=/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin:/usr/local/bin
+# Error texts and times are parsed.
+LC_ALL=C TZ=UTC0
+export PATH LC_ALL TZ
+unset CDPATH
+
+# section NAME: what is printed next belongs to NAME.
+section() {
+	printf '%s%s\n' "${mark:?}" "$1"
+}

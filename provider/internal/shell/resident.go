@@ -1,0 +1,152 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/dshremote/dshremote/provider/transport"
+)
+
+// stuckAfter is how long a call that nobody waits for may hold up the others,
+// as on a dead NFS mount, before the shell is given up.
+const stuckAfter = 10 * time.Second
+
+// Caller runs a script on a machine's resident shell.
+type Caller interface {
+	Call(ctx context.Context, script string) (Reply, error)
+}
+
+// Resident is a long-lived shell that runs scripts in order. Calls are sent
+// without waiting for earlier answers, so that parallel calls share a round trip.
+type Resident struct {
+	shell    *Shell
+	requests chan *request
+	sent     chan *request
+
+	alive   context.Context // its cause says why the shell ended
+	end     context.CancelCauseFunc
+	workers sync.WaitGroup
+}
+
+type request struct {
+	script   string
+	answered chan struct{}
+	reply    Reply
+}
+
+// OpenResident starts a shell that knows the functions of library.
+func OpenResident(ctx context.Context, conn transport.Conn, library string) (*Resident, error) {
+	// A plain sh reads its input in blocks, which the start-up loop must not.
+	s, err := Open(ctx, conn, "exec /bin/sh")
+	if err != nil {
+		return nil, err
+	}
+	r := &Resident{shell: s, requests: make(chan *request), sent: make(chan *request, 1024)}
+	r.alive, r.end = context.WithCancelCause(context.Background())
+	context.AfterFunc(r.alive, func() { _ = s.Close() })
+
+	complaint := make(chan error, 1)
+	r.workers.Go(func() {
+		stderr, err := s.Sections(s.Stderr())
+		complaint <- err
+		if err == nil {
+			_, _ = io.Copy(io.Discard, stderr)
+		}
+	})
+	r.workers.Go(func() { r.send(s.defineMark() + Common + library) })
+	r.workers.Go(func() { r.end(r.receive(complaint)) })
+	return r, nil
+}
+
+// Call runs script with no input and with its errors in its output. After
+// ErrLost or a cancellation, the script may or may not have run.
+func (r *Resident) Call(ctx context.Context, script string) (Reply, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	call := &request{script: script, answered: make(chan struct{})}
+	for queue := r.requests; ; queue = nil {
+		select {
+		case queue <- call:
+		case <-call.answered:
+			return call.reply, nil
+		case <-r.alive.Done():
+			r.workers.Wait() // The answer may have been the shell's last words.
+			if call.reply != nil {
+				return call.reply, nil
+			}
+			return nil, context.Cause(r.alive)
+		case <-ctx.Done():
+			if queue == nil {
+				go r.giveUpIfStuck(call)
+			}
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func (r *Resident) giveUpIfStuck(call *request) {
+	select {
+	case <-call.answered:
+	case <-r.alive.Done():
+	case <-time.After(stuckAfter):
+		r.end(ErrLost)
+	}
+}
+
+// Ended reports whether calls can no longer succeed.
+func (r *Resident) Ended() bool { return r.alive.Err() != nil }
+
+// Close fails the calls that wait, and returns when the shell's pipes are closed.
+func (r *Resident) Close() {
+	r.end(ErrLost)
+	r.workers.Wait()
+}
+
+func (r *Resident) send(text string) {
+	for {
+		// A failed write shows as the end of the output.
+		_, _ = io.WriteString(r.shell.Stdin(), text)
+		var call *request
+		select {
+		case call = <-r.requests:
+		case <-r.alive.Done():
+			return
+		}
+		select {
+		case r.sent <- call:
+		case <-r.alive.Done():
+			return
+		}
+		// sh parses the braces whole before it runs any of it, so a cut runs nothing.
+		// Leaving the folder keeps its file system free to be unmounted.
+		text = "{\n" + call.script + "\n} </dev/null 2>&1; cd /; section " + endOfReply + "\n"
+	}
+}
+
+func (r *Resident) receive(complaint <-chan error) error {
+	stdout, err := r.shell.Sections(r.shell.Stdout())
+	if err != nil {
+		_ = r.shell.Close()
+		if onStderr, ok := errors.AsType[*StartError](<-complaint); ok && onStderr.Output != "" {
+			return onStderr
+		}
+		return err
+	}
+	for {
+		reply, err := stdout.Reply()
+		if err != nil {
+			return err
+		}
+		select {
+		case call := <-r.sent:
+			call.reply = reply
+			close(call.answered)
+		default:
+			return errors.New("the machine answered a question that was not asked")
+		}
+	}
+}

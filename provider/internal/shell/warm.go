@@ -1,0 +1,84 @@
+package shell
+
+import (
+	"context"
+	"sync"
+
+	"github.com/dshremote/dshremote/provider/transport"
+)
+
+// Warm keeps shells waiting, so that a command pays neither for opening a
+// channel nor for the login shell's start.
+type Warm struct {
+	conn    transport.Conn
+	library string
+
+	ready   chan *Shell
+	opening context.Context
+	stop    context.CancelFunc
+	fillers sync.WaitGroup
+
+	mu    sync.Mutex
+	spare int // how many more may be ready or on their way
+}
+
+// NewWarm returns an empty pool of up to size shells that know library.
+func NewWarm(conn transport.Conn, library string, size int) *Warm {
+	w := &Warm{conn: conn, library: Common + library, ready: make(chan *Shell, size), spare: size}
+	w.opening, w.stop = context.WithCancel(context.Background())
+	return w
+}
+
+// Fill tops the pool up in the background.
+func (w *Warm) Fill() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for ; w.spare > 0 && w.opening.Err() == nil; w.spare-- {
+		w.fillers.Go(func() {
+			if s, err := Open(w.opening, w.conn, w.library); err == nil {
+				w.ready <- s
+			} else {
+				w.vacate()
+			}
+		})
+	}
+}
+
+func (w *Warm) vacate() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.spare++
+}
+
+// Take returns a waiting shell, or opens one. The caller closes it.
+func (w *Warm) Take(ctx context.Context) (*Shell, error) {
+	select {
+	case s := <-w.ready:
+		w.vacate()
+		return s, nil
+	default:
+		return Open(ctx, w.conn, w.library)
+	}
+}
+
+// Drain closes the shells that wait now.
+func (w *Warm) Drain() {
+	for {
+		select {
+		case s := <-w.ready:
+			w.vacate()
+			_ = s.Close()
+		default:
+			return
+		}
+	}
+}
+
+// Close ends the waiting shells and keeps no more.
+func (w *Warm) Close() {
+	w.mu.Lock()
+	w.stop()
+	w.mu.Unlock()
+	w.fillers.Wait()
+	w.Drain()
+}

@@ -1,0 +1,143 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/dshremote/dshremote/provider/internal/confine"
+	"github.com/dshremote/dshremote/provider/internal/environment"
+	"github.com/dshremote/dshremote/provider/internal/files"
+	"github.com/dshremote/dshremote/provider/internal/jobs"
+	"github.com/dshremote/dshremote/provider/internal/lazy"
+	"github.com/dshremote/dshremote/provider/internal/shell"
+	"github.com/dshremote/dshremote/provider/transport"
+)
+
+const (
+	// setupTimeout bounds a shell's start, the user's rc files included.
+	setupTimeout = 45 * time.Second
+
+	// finishTimeout covers the two seconds that folder.sh gives commands to end.
+	finishTimeout = 6 * time.Second
+)
+
+var errSlowShell = errors.New("its shell did not start in time: check that the account's rc files do not wait for input")
+
+// link is what we keep on one connection. Each part is made when first needed.
+type link struct {
+	conn   transport.Conn
+	folder *jobs.Folder
+
+	resident    *lazy.Value[*residence]
+	environment *lazy.Value[*environment.Environment]
+	confinement *lazy.Value[Confinement]
+	ripgrep     *lazy.Value[ripgrep]
+	warm        *shell.Warm
+
+	open context.Context
+	shut context.CancelFunc
+}
+
+// residence is a resident shell that has probed its machine.
+type residence struct {
+	*shell.Resident
+	link  *link
+	facts Facts
+}
+
+func newLink(h *host, conn transport.Conn) *link {
+	l := &link{conn: conn, folder: h.folder}
+	l.open, l.shut = context.WithCancel(context.Background())
+	l.warm = shell.NewWarm(conn, files.LookLibrary+jobs.SupervisorLibrary, h.providers.config.WarmShells)
+	l.resident = setUp(l, l.moveIn)
+	l.environment = setUp(l, func(ctx context.Context) (*environment.Environment, error) {
+		// This computer's environment is the user's already.
+		return environment.Capture(ctx, conn, h.machine != "")
+	})
+	l.confinement = setUp(l, func(ctx context.Context) (Confinement, error) {
+		on, err := l.session(ctx)
+		if err != nil {
+			return Confinement{}, err
+		}
+		return confine.Probe(ctx, on, on.facts.bwrap, on.facts.root)
+	})
+	l.ripgrep = setUp(l, func(ctx context.Context) (ripgrep, error) { return h.findRipgrep(ctx, l) })
+	return l
+}
+
+func setUp[T any](l *link, build func(context.Context) (T, error)) *lazy.Value[T] {
+	return lazy.New(func() (T, error) {
+		ctx, cancel := context.WithTimeoutCause(l.open, setupTimeout, errSlowShell)
+		defer cancel()
+		value, err := build(ctx)
+		if err != nil && errors.Is(context.Cause(ctx), errSlowShell) {
+			err = errSlowShell
+		}
+		return value, err
+	})
+}
+
+func (l *link) moveIn(ctx context.Context) (*residence, error) {
+	resident, err := shell.OpenResident(ctx, l.conn, files.Library+jobs.ControlLibrary)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(l.open, resident.Close)
+	on := &residence{Resident: resident, link: l}
+	reply, err := resident.Call(ctx, probeScript+l.folder.Hold())
+	if err == nil {
+		l.folder.Held(reply)
+		on.facts, err = parseFacts(reply)
+	}
+	if err != nil {
+		resident.Close()
+		return nil, err
+	}
+	return on, nil
+}
+
+// session returns the resident shell, and starts another if that one has ended.
+func (l *link) session(ctx context.Context) (*residence, error) {
+	l.resident.ForgetIf((*residence).Ended)
+	return l.resident.Get(ctx)
+}
+
+func (l *link) lost() bool {
+	select {
+	case <-l.conn.Done():
+		return true
+	default:
+		return l.open.Err() != nil
+	}
+}
+
+// settle gives the transport a moment to notice a loss that a shell saw first.
+func (l *link) settle() {
+	select {
+	case <-l.conn.Done():
+	case <-time.After(20 * time.Millisecond):
+	}
+}
+
+// finish ends the jobs and removes the private folder, if the link still serves.
+func (l *link) finish() error {
+	if l.lost() || l.folder.Path() == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(l.open, finishTimeout)
+	defer cancel()
+	on, err := l.session(ctx)
+	if err == nil {
+		_, err = on.Call(ctx, jobs.Finish)
+	}
+	return err
+}
+
+func (l *link) close() {
+	l.shut()
+	l.warm.Close()
+	if on, ok := l.resident.Peek(); ok {
+		on.Close()
+	}
+}

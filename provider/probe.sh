@@ -1,0 +1,32 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2016 # The trap's text is expanded when it runs.
+# Sets the resident shell up and finds out what the machine has.
+
+# A lost link or a file size limit must fail a write, not end us in the middle of a save.
+trap '' HUP PIPE XFSZ
+trap 'exec </dev/null >/dev/null 2>&1; discard_uploads; keep_lease' EXIT
+
+section system
+uname -sm
+section user
+id -un
+section uid
+id -u
+section home
+echo "$HOME"
+section shell
+echo "$SHELL"
+
+section missing
+for tool in awk cat cmp dd find grep head readlink setsid stat tail tee timeout; do
+	command -v $tool >/dev/null || printf '%s ' $tool
+done
+[ -r /proc/self/stat ] || printf '/proc '
+
+section setsid
+# Only with -w does it remark on every signal that ends the command.
+if setsid -f -w true 2>/dev/null; then echo "$(command -v setsid) -f -w"; else command -v setsid; fi
+section bwrap
+command -v bwrap
+section rg
+command -v rg && section rg-version && rg --version

@@ -1,0 +1,230 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/dshremote/dshremote/provider/internal/confine"
+	"github.com/dshremote/dshremote/provider/internal/files"
+	"github.com/dshremote/dshremote/provider/internal/shell"
+)
+
+// What DSH looks for, one call after another, before each turn of the model.
+var (
+	instructionNames = []string{"AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"}
+	projectNames     = []string{".git", ".dsh/skills", ".agents/skills"}
+)
+
+// Past these limits, a probe costs a round trip of its own.
+const (
+	maxWatched   = 1024
+	maxSnapshots = 64
+)
+
+// Session answers DSH's probes for one agent without a round trip: each tool's
+// reply also carries the state, as of after that tool, of the paths that DSH
+// will look at next. A tool's own calls are never answered from it.
+type Session struct {
+	providers *Providers
+	workspace Place
+
+	mu        sync.Mutex
+	watched   map[string]string    // to the version last seen
+	touched   map[string]bool      // folders to watch for one step
+	snapshots map[string]*snapshot // of this step, by tool call
+	requests  int
+}
+
+type snapshot struct {
+	request int // a later request watches every path that an earlier one did
+	states  map[string]files.State
+}
+
+// NewSession returns the session of an agent that works in workspace.
+func (p *Providers) NewSession(workspace Place) *Session {
+	s := &Session{
+		providers: p, workspace: workspace,
+		watched: map[string]string{}, touched: map[string]bool{}, snapshots: map[string]*snapshot{},
+	}
+	for dir := workspace.Path; ; dir = path.Dir(dir) {
+		s.watch(dir, instructionNames...)
+		s.watch(dir, projectNames...)
+		if dir == path.Dir(dir) {
+			return s
+		}
+	}
+}
+
+func (s *Session) watch(dir string, names ...string) {
+	for _, name := range names {
+		if file := path.Join(dir, name); s.watched[file] == "" && len(s.watched) < maxWatched {
+			s.watched[file] = ""
+		}
+	}
+}
+
+type toolCall struct {
+	session *Session
+	id      string
+}
+
+type toolCallKey struct{}
+
+// ToolCall marks the provider calls made with the result as those of one tool
+// call. id must be unique in the session.
+func (s *Session) ToolCall(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, toolCallKey{}, &toolCall{s, id})
+}
+
+func toolCallOf(ctx context.Context) *toolCall {
+	call, _ := ctx.Value(toolCallKey{}).(*toolCall)
+	return call
+}
+
+// Probe returns the state of file and of every other watched path; nil means
+// absent. after names the tool call that ended just now, or is empty. Without
+// that call's snapshot, the machine is asked, for all paths at once.
+func (s *Session) Probe(ctx context.Context, after, file string) (map[string]*Info, error) {
+	if err := checkPlace(Place{Path: file}); err != nil {
+		return nil, err
+	}
+	states := s.takeSnapshot(after)
+	if _, covered := states[file]; !covered {
+		var err error
+		if states, err = s.refresh(ctx, file); err != nil {
+			return nil, fileError(ctx, "stat", file, err)
+		}
+	}
+	s.mu.Lock()
+	clear(s.touched)
+	s.mu.Unlock()
+
+	infos := make(map[string]*Info, len(states))
+	for name, state := range states {
+		infos[name] = state.Info
+	}
+	return infos, nil
+}
+
+// takeSnapshot ends the step. Calls that ran in parallel may have watched
+// folders that the last one to end did not.
+func (s *Session) takeSnapshot(after string) map[string]files.State {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer clear(s.snapshots)
+	last := s.snapshots[after]
+	if last == nil {
+		return nil
+	}
+	states := map[string]files.State{}
+	for _, other := range s.snapshots {
+		if other.request > last.request {
+			maps.Copy(states, other.states)
+		}
+	}
+	maps.Copy(states, last.states)
+	return states
+}
+
+func (s *Session) refresh(ctx context.Context, file string) (map[string]files.State, error) {
+	s.mu.Lock()
+	s.watch(file, "")
+	watched := s.watchList(file)
+	s.mu.Unlock()
+
+	var reply shell.Reply
+	for range 3 {
+		var err error
+		if reply, err = s.providers.host(s.workspace.Machine).ask(ctx, files.Snapshot(watched)); err != nil {
+			return nil, err
+		}
+		if states, ok := s.learn(reply, watched); ok {
+			return states, nil
+		}
+	}
+	return nil, shell.Malformed("snapshot", []byte(reply.Line("snapshot")))
+}
+
+func (s *Session) watchList(extra ...string) []files.Watched {
+	paths := slices.AppendSeq(extra, maps.Keys(s.watched))
+	for dir := range s.touched {
+		for _, name := range instructionNames {
+			paths = append(paths, path.Join(dir, name))
+		}
+	}
+	slices.Sort(paths)
+	var list []files.Watched
+	for _, file := range slices.Compact(paths) {
+		// DSH reads an instruction file when it first finds it, and again only if it changes.
+		unseen := s.watched[file] == "" && slices.Contains(instructionNames, path.Base(file))
+		list = append(list, files.Watched{Path: file, WantContent: unseen})
+	}
+	return list
+}
+
+func (s *Session) learn(reply shell.Reply, watched []files.Watched) (map[string]files.State, bool) {
+	states, ok := files.ParseSnapshot(reply, watched)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for file, state := range states {
+		s.providers.memory.rememberContent(s.workspace.Machine, state)
+		if state.Info != nil && slices.Contains(instructionNames, path.Base(file)) {
+			// DSH goes on probing every folder in which it has found instructions.
+			s.watch(path.Dir(file), instructionNames...)
+		}
+		if _, isWatched := s.watched[file]; isWatched {
+			s.watched[file] = state.Version()
+		}
+	}
+	return states, ok
+}
+
+// trailer is the snapshot that rides on one request. The zero value does nothing.
+type trailer struct {
+	script  string
+	call    *toolCall
+	request int
+	watched []files.Watched
+}
+
+// trailerFor prepares the snapshot for a request of ctx's tool call, if it has
+// one. touched is the file that the request is about, or "".
+func trailerFor(ctx context.Context, machine, touched string) trailer {
+	call := toolCallOf(ctx)
+	if call == nil || call.session.workspace.Machine != machine {
+		return trailer{}
+	}
+	s := call.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	root := s.workspace.Path
+	for dir := path.Dir(touched); dir != root && confine.Within(root, dir); dir = path.Dir(dir) {
+		if len(s.touched)*len(instructionNames) < maxWatched {
+			s.touched[dir] = true
+		}
+	}
+	// If this request brings none, the call's earlier snapshot may be from before a change.
+	delete(s.snapshots, call.id)
+	s.requests++
+	watched := s.watchList()
+	return trailer{files.Snapshot(watched), call, s.requests, watched}
+}
+
+func (t trailer) accept(reply shell.Reply) {
+	if t.call == nil {
+		return
+	}
+	s := t.call.session
+	states, ok := s.learn(reply, t.watched)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.snapshots) >= maxSnapshots {
+		clear(s.snapshots)
+	}
+	if ok {
+		s.snapshots[t.call.id] = &snapshot{t.request, states}
+	}
+}

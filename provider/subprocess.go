@@ -1,0 +1,237 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/dshremote/dshremote/provider/internal/confine"
+	"github.com/dshremote/dshremote/provider/internal/jobs"
+)
+
+// DefaultGrace is DSH's own.
+const DefaultGrace = 3 * time.Second
+
+// Linux takes no longer argument or variable, its final NUL included.
+const maxArgument = 128 << 10
+
+// Subprocess runs programs.
+type Subprocess struct {
+	providers *Providers
+}
+
+// Command is a program to run. No shell interprets Argv.
+type Command struct {
+	Dir    Place
+	Argv   []string
+	Policy Policy
+
+	// The environment is the user's login environment on the machine, less names
+	// that look like credentials, with Env set and Unset removed.
+	Env   map[string]string
+	Unset []string
+
+	Stdin          io.Reader // nil for none
+	Stdout, Stderr io.Writer // nil to discard; written from different goroutines
+
+	// Grace is the time from TERM to KILL, and how long output is awaited from
+	// processes that the command leaves behind. Zero means DefaultGrace.
+	Grace time.Duration
+
+	// Abandon lets those processes live on. Otherwise they end with Providers.Close.
+	Abandon bool
+}
+
+// Exit is how a command ended.
+type Exit struct {
+	Code   int    // as a shell gives it: 128 plus the number for a signal
+	Signal string // such as "SIGTERM", or ""
+
+	// Leftovers is nil if no process of the command is left.
+	Leftovers *Leftovers
+}
+
+// Leftovers are the processes that outlive a command, or are still being ended.
+type Leftovers struct{ job *jobs.Job }
+
+// Terminate starts ending them.
+func (l *Leftovers) Terminate() { l.job.Stop() }
+
+// Wait returns once they are gone.
+func (l *Leftovers) Wait(ctx context.Context) error { return l.job.WaitGone(ctx) }
+
+// Run runs a command at most once, and returns after its last output. A lost
+// link only delays it, unless it has Stdin. Cancelling ctx ends its whole process
+// tree, and Run then reports how it ended. A failing status is no error.
+func (s *Subprocess) Run(ctx context.Context, command Command) (Exit, error) {
+	if err := command.validate(); err != nil {
+		return Exit{}, err
+	}
+	h := s.providers.host(command.Dir.Machine)
+	input := &touchedReader{Reader: command.Stdin}
+	if command.Stdin != nil {
+		command.Stdin = input
+	}
+	exit, err := h.run(ctx, command, false)
+	// Its shell had died while it waited, or the link had.
+	if errors.Is(err, jobs.ErrNotStarted) && !input.touched.Load() && ctx.Err() == nil {
+		exit, err = h.run(ctx, command, true)
+	}
+
+	switch refused, isRefused := errors.AsType[*jobs.RefusedError](err); {
+	case isRefused:
+		return Exit{}, h.refusal(command, refused)
+	case errors.Is(err, jobs.ErrUnknownOutcome):
+		return Exit{}, errorf(UnknownOutcome, "%s: %w", h.label(), err)
+	case ctx.Err() != nil && (errors.Is(err, jobs.ErrNotStarted) || errors.Is(err, context.Cause(ctx))):
+		return signalled(sigterm), nil
+	case errors.Is(err, jobs.ErrNotStarted):
+		return Exit{}, h.unavailable(ctx, err)
+	}
+	return exit, err
+}
+
+func (c Command) validate() error {
+	if len(c.Argv) == 0 || c.Argv[0] == "" {
+		return errorf(BadInput, "invalid argv: expected a non-empty program name at argv[0]")
+	}
+	variables := slices.Clone(c.Unset)
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		if name == "" || strings.Contains(name, "=") {
+			return errorf(BadInput, "%q cannot name an environment variable: leave out the = and give the value apart", name)
+		}
+		variables = append(variables, name+"="+c.Env[name])
+	}
+	if slices.ContainsFunc(slices.Concat(c.Argv, variables), func(text string) bool { return len(text) >= maxArgument }) {
+		return &Error{Code: NoProgram, Errno: "E2BIG", Message: "an argument is longer than the system's limit of 128 KiB: pass it in a file or on stdin"}
+	}
+	return cmp.Or(checkNoNUL("an argument", c.Argv...), checkNoNUL("an environment variable", variables...),
+		checkPlace(c.Dir), c.Policy.validate())
+}
+
+func (h *host) refusal(command Command, refused *jobs.RefusedError) error {
+	reason := cmp.Or(map[string]string{
+		"ENOENT": "it does not exist", "ENOTDIR": "it is not a folder", "EACCES": "permission denied",
+	}[refused.Code], "the machine could not start it")
+	err := errorf(NoProgram, "cannot run %q on %s: %s; check its name, its mode and the login PATH", command.Argv[0], h.label(), reason)
+	if refused.Folder {
+		err = errorf(NoWorkingFolder, "cannot work in %q on %s: %s; name a folder that you may enter", command.Dir.Path, h.label(), reason)
+	}
+	err.Errno = refused.Code
+	return err
+}
+
+// run makes one attempt. afresh distrusts the waiting shells and the private folder.
+func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, error) {
+	on, err := h.link(ctx)
+	if err != nil {
+		return Exit{}, err
+	}
+	if afresh {
+		on.warm.Drain()
+		reply, err := h.ask(ctx, h.folder.Hold())
+		if err != nil {
+			return Exit{}, err
+		}
+		h.folder.Held(reply)
+	}
+	// On a new link, these all start together.
+	on.environment.Prepare()
+	waiting, err := on.warm.Take(ctx)
+	if err != nil {
+		return Exit{}, h.notStarted(ctx, on, err)
+	}
+	defer waiting.Close()
+	on.warm.Fill()
+	spec, err := h.specOf(ctx, on, command)
+	if err != nil {
+		return Exit{}, h.notStarted(ctx, on, err)
+	}
+
+	trailer := trailerFor(ctx, h.machine, "")
+	spec.Trailer = trailer.script
+	job := jobs.New(spec, h.folder.Path(), pinned{h, on})
+	result, err := job.Run(ctx, waiting)
+	trailer.accept(result.Trailer)
+	if !errors.Is(err, jobs.ErrNotStarted) && !errors.Is(err, jobs.ErrUnknownOutcome) {
+		// Not for a job that never started: its claim is what keeps it from starting late.
+		h.providers.inBackground(func(ctx context.Context) { job.Release(ctx, result.Lingering) })
+	}
+
+	exit := Exit{Code: result.Code}
+	if result.Signal != 0 {
+		exit = signalled(result.Signal)
+	}
+	if result.Lingering {
+		exit.Leftovers = &Leftovers{job}
+	}
+	return exit, err
+}
+
+// notStarted lets a failure that came from a dead link be tried again.
+func (h *host) notStarted(ctx context.Context, on *link, err error) error {
+	if CodeOf(err) == "" && ctx.Err() == nil {
+		if on.settle(); on.lost() {
+			return jobs.ErrNotStarted
+		}
+	}
+	return h.unavailable(ctx, err)
+}
+
+func (h *host) specOf(ctx context.Context, on *link, command Command) (jobs.Spec, error) {
+	session, err := on.session(ctx)
+	if err != nil {
+		return jobs.Spec{}, err
+	}
+	if h.folder.Path() == "" {
+		return jobs.Spec{}, errors.New("commands need a private folder, and none of /dev/shm, /var/tmp, /tmp and the home folder takes one: free some space")
+	}
+	environment, err := on.environment.Get(ctx)
+	if err != nil {
+		return jobs.Spec{}, err
+	}
+	setup := environment.With(command.Env, command.Unset)
+	argv, err := h.confine(ctx, on, command.Policy, slices.Concat(setup.Prefix, command.Argv))
+	return jobs.Spec{
+		Dir: command.Dir.Path, Argv: argv, Program: command.Argv[0],
+		SearchPath: setup.SearchPath, Environment: setup.Script, Setsid: session.facts.setsid,
+		Stdin: command.Stdin, Stdout: command.Stdout, Stderr: command.Stderr,
+		Grace: cmp.Or(command.Grace, DefaultGrace), Abandon: command.Abandon,
+	}, cmp.Or(err, context.Cause(ctx))
+}
+
+func (h *host) confine(ctx context.Context, on *link, policy Policy, argv []string) ([]string, error) {
+	if policy.Mode == FullAccess {
+		return argv, nil
+	}
+	confinement, err := on.confinement.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if confinement.Sandbox == nil {
+		return nil, errorf(SandboxUnavailable, "%s cannot be enforced on %s, because %s, so the command was not run: "+
+			"install bubblewrap there, or run the command with full access", policy.Mode, h.label(), confinement.Reason)
+	}
+	profile := confine.Profile{Private: h.privateArea(), SharePIDs: policy.SharePIDs}
+	if policy.Mode == WorkspaceWrite {
+		profile.Workspace = policy.Workspace
+	}
+	return confinement.Sandbox.Wrap(profile, argv), nil
+}
+
+// touchedReader tells whether input may have been consumed.
+type touchedReader struct {
+	io.Reader
+	touched atomic.Bool
+}
+
+func (r *touchedReader) Read(buffer []byte) (int, error) {
+	r.touched.Store(true)
+	return r.Reader.Read(buffer)
+}
