@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+export function dshHome() {
+    const configured = process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : '~/.dsh';
+    return resolve(configured.replace(/^~(?=$|[\\/])/, homedir));
+}
+export function canonical(path) {
+    try {
+        return realpathSync.native(path);
+    }
+    catch {
+        return dirname(path) === path ? path : join(canonical(dirname(path)), basename(path));
+    }
+}
+export function below(dir, path) {
+    const rest = relative(dir, path);
+    if (rest === '..' || rest.startsWith(`..${sep}`) || isAbsolute(rest))
+        return undefined;
+    return rest === '' ? [] : rest.split(sep);
+}
+export class Anchors {
+    mirrors;
+    records;
+    constructor(stateDir) {
+        this.mirrors = [...new Set([canonical(stateDir), stateDir])].map((dir) => join(dir, 'anchors'));
+        this.records = join(stateDir, 'adopted');
+    }
+    locate(path) {
+        for (const mirror of this.mirrors) {
+            const [machine, ...names] = below(mirror, path) ?? [];
+            if (machine !== undefined)
+                return mirrored(join(mirror, machine), machine, names);
+        }
+        return existsSync(this.records) ? this.adopted(resolve(path)) : undefined;
+    }
+    adopted(path) {
+        for (let dir = path; dir !== dirname(dir); dir = dirname(dir)) {
+            const file = join(this.records, `${createHash('sha256').update(dir).digest('hex')}.json`);
+            if (!existsSync(file))
+                continue;
+            const record = readRecord(file);
+            return { machine: record.machine, path: posix.join(record.path, ...(below(dir, path) ?? [])), top: { dir, path: record.path } };
+        }
+        return undefined;
+    }
+}
+function mirrored(top, machine, names) {
+    let dir = top;
+    const plain = names.map((name) => {
+        dir = join(dir, name);
+        return name.includes('%') && existsSync(dir) ? unescapeName(name) : name;
+    });
+    return { machine, path: `/${plain.join('/')}`, top: { dir: top, path: '/' } };
+}
+function unescapeName(name) {
+    try {
+        return decodeURIComponent(name);
+    }
+    catch {
+        return name;
+    }
+}
+function readRecord(file) {
+    try {
+        const { machine, path } = JSON.parse(readFileSync(file, 'utf8'));
+        if (typeof machine === 'string' && typeof path === 'string')
+            return { machine, path };
+    }
+    catch {
+    }
+    return { machine: '', path: '/' };
+}

@@ -1,0 +1,37 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { canonical } from './anchors.js';
+import { anchors } from './runtime.js';
+export const toolCalls = new AsyncLocalStorage();
+const sessions = new WeakMap();
+export function remoteSessionOf(session) {
+    if (session?.header.cwd === undefined)
+        return undefined;
+    if (!sessions.has(session)) {
+        const dir = canonical(session.header.cwd);
+        const place = anchors.locate(dir);
+        sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set() });
+    }
+    return sessions.get(session);
+}
+export function callerOf(ctx) {
+    const agent = initiator(ctx);
+    const tool = toolCalls.getStore();
+    const own = tool?.ended === false && (agent === undefined || tool.exec.agent === agent) ? tool : undefined;
+    const acting = agent ?? own?.exec.agent;
+    return { agent: acting, session: remoteSessionOf(acting?.session), tool: own };
+}
+function initiator(ctx) {
+    try {
+        return ctx.get('agents')?.currentInitiator();
+    }
+    catch {
+        return undefined;
+    }
+}
+export function tagOf({ session, tool }) {
+    return { workspace: session?.dir, session: session?.id, toolCall: tool?.id };
+}
+export function argumentOf({ tool }, name) {
+    return tool?.exec.arguments?.[name];
+}
+export const LOCAL_SESSION_REFUSAL = 'that path belongs to a remote workspace, and this session is local: open a session in that workspace';

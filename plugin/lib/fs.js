@@ -1,0 +1,224 @@
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, posix, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { FsError } from '@deepseek-ai/dsh-fs';
+import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox';
+import { below } from './anchors.js';
+import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
+import { ESCAPE_REFUSAL, judge } from './local-files.js';
+import { probe } from './probes.js';
+import * as remote from './remote-fs.js';
+import { anchors } from './runtime.js';
+import { fileError, fileOf, spell, targetOf } from './target.js';
+const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor']);
+const GUESSES = { write: 'always', edit: 'known' };
+const findings = new WeakMap();
+const spellings = new WeakMap();
+export default class RoutingFileSystem extends SandboxedFileSystem {
+    async resolve(path, opts) {
+        const caller = callerOf(this.ctx);
+        if (caller.tool)
+            caller.tool.routed = true;
+        const route = await this.route(caller, path, opts?.cwd);
+        if (!route)
+            return super.resolve(path, opts);
+        if (caller.session && opts?.cwd === undefined) {
+            const probed = await this.resolveProbe(caller, caller.session, path, opts?.signal);
+            if (probed)
+                return probed;
+        }
+        const { tool } = caller;
+        const guess = tool && argumentOf(caller, 'file_path') === path ? GUESSES[tool.exec.name] : undefined;
+        const { result } = await remote.ask(caller, 'resolve', { ...route, path, guess }, opts?.signal);
+        const anchor = caller.agent ? undefined : anchors.locate(route.workspace);
+        const target = targetOf(result.target, anchor);
+        if (anchor)
+            spellings.set(target, anchor);
+        if (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name))) {
+            findings.set(target, { owner: tool, info: result.info, guessed: result.target.guessed });
+        }
+        return target;
+    }
+    async route(caller, path, cwd) {
+        const { session } = caller;
+        if (!session) {
+            const workspace = [cwd, resolve(cwd ?? this.config.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir));
+            if (workspace !== undefined && caller.agent)
+                throw new FsError(LOCAL_SESSION_REFUSAL, 'FS_PERMISSION_DENIED');
+            return workspace === undefined ? undefined : { workspace, cwd: cwd ?? this.config.cwd };
+        }
+        if (path.includes('\0'))
+            await realpath(posix.resolve(session.place.path, path));
+        const verdict = judge(this.ctx, session, path);
+        if (verdict === 'escapes')
+            throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED');
+        return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' };
+    }
+    async resolveProbe(caller, session, path, signal) {
+        const place = anchors.locate(path);
+        if (!place && basename(path) === '.git' && below(dirname(path), session.place.top.dir) && argumentOf(caller, 'path') !== path) {
+            throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND');
+        }
+        const { probes } = session;
+        if (caller.tool || !probes || place?.machine !== session.place.machine)
+            return undefined;
+        try {
+            const info = await probe(session, probes, place.path, signal);
+            const target = targetOf({ machine: place.machine, path: place.path, real: place.path });
+            findings.set(target, { owner: probes, info });
+            return target;
+        }
+        catch (error) {
+            throw fileError(error, 'resolve', signal);
+        }
+    }
+    open(target) {
+        const file = fileOf(target);
+        if (!file)
+            return undefined;
+        const caller = callerOf(this.ctx);
+        const finding = findings.get(target);
+        if (finding?.guessed)
+            return { caller, file: { ...file, guessed: true } };
+        if (!finding || finding.owner !== (caller.tool ?? caller.session?.probes))
+            return { caller, file };
+        return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info };
+    }
+    processPath(target) {
+        const file = fileOf(target);
+        if (!file)
+            return super.processPath(target);
+        const anchor = spellings.get(target);
+        return anchor ? spell(anchor, file.real) : file.real;
+    }
+    fileUrl(target) {
+        const file = fileOf(target);
+        return file ? pathToFileURL(file.real, { windows: false }).href : super.fileUrl(target);
+    }
+    contains(parent, child) {
+        const [dir, file] = [fileOf(parent), fileOf(child)];
+        if (!dir && !file)
+            return super.contains(parent, child);
+        return dir !== undefined && dir.machine === file?.machine && posix.relative(dir.real, file.real).split('/')[0] !== '..';
+    }
+    async stat(target, signal) {
+        const opened = this.open(target);
+        if (!opened)
+            return super.stat(target, signal);
+        if (opened.info !== undefined && !signal?.aborted)
+            return opened.info ?? undefined;
+        return (await remote.ask(opened.caller, 'stat', { target: opened.file }, signal)).result ?? undefined;
+    }
+    async lstat(path, opts, signal) {
+        const caller = callerOf(this.ctx);
+        const route = await this.route(caller, path, opts?.cwd);
+        if (!route)
+            return super.lstat(path, opts, signal);
+        return (await remote.ask(caller, 'lstat', { ...route, path }, signal)).result ?? undefined;
+    }
+    async readText(target, signal) {
+        const opened = this.open(target);
+        if (!opened)
+            return super.readText(target, signal);
+        return (await remote.ask(opened.caller, 'read', { target: opened.file }, signal)).first.toString();
+    }
+    async streamText(target, signal) {
+        const opened = this.open(target);
+        return opened ? remote.streamText(opened.caller, opened.file, signal) : super.streamText(target, signal);
+    }
+    async readBytes(target, signal, maxBytes) {
+        const opened = this.open(target);
+        if (!opened)
+            return super.readBytes(target, signal, maxBytes);
+        const request = { target: opened.file, maxBytes: Math.min(Math.floor(maxBytes), Number.MAX_SAFE_INTEGER) };
+        return (await remote.ask(opened.caller, 'read', request, signal)).first;
+    }
+    async listDir(target, signal) {
+        const opened = this.open(target);
+        if (!opened)
+            return super.listDir(target, signal);
+        if (opened.info === null)
+            throw new FsError(`cannot list "${target.displayPath}": not found`, 'FS_NOT_FOUND');
+        const anchor = spellings.get(target);
+        const entries = await remote.listDir(opened.caller, opened.file, anchor, signal);
+        if (anchor)
+            for (const entry of entries)
+                spellings.set(entry.target, anchor);
+        return entries;
+    }
+    async writeText(target, content, intent, signal, policy) {
+        if (this.savesLocally(target))
+            return super.writeText(target, content, intent, signal, policy);
+        const written = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) => remote.write(caller, save, Buffer.from(content), guard, this.config.diffBasisMaxBytes));
+        return { ...written, after: content.replaceAll('\r\n', '\n') };
+    }
+    async editText(target, edit, expected, signal, policy) {
+        if (this.savesLocally(target))
+            return super.editText(target, edit, expected, signal, policy);
+        return this.save(target, policy, signal, 'fs/edit-intent', expected, (caller, save, guard) => remote.edit(caller, save, edit, guard));
+    }
+    savesLocally(target) {
+        if (fileOf(target))
+            return false;
+        if (!callerOf(this.ctx).session)
+            return true;
+        throw new FsError(`cannot write "${target.displayPath}": it is a local file, which a remote session may only read`, 'FS_PERMISSION_DENIED');
+    }
+    async save(target, policy, signal, guardEvent, guard, attempt) {
+        const { caller, file } = this.open(target);
+        findings.delete(target);
+        const save = { file, signal, policy: policy ?? this.ctx.sandboxPolicy.resolve({ session: caller.agent?.session }) };
+        try {
+            return await attempt(caller, save, guard);
+        }
+        catch (error) {
+            if (error.cause?.code !== 'MOVED')
+                throw error;
+        }
+        const { result } = await remote.ask(caller, 'resolve', { cwd: '.', path: file.path }, signal);
+        target.targetKey = targetOf(result.target).targetKey;
+        const rightGuard = await this.ctx.waterfall(guardEvent, target, caller.tool?.exec, () => undefined);
+        return attempt(caller, { ...save, file: result.target }, rightGuard);
+    }
+    async readByteRange(target, range, signal) {
+        const opened = this.open(target);
+        if (!opened)
+            return this.inherited('readByteRange', target, range, signal);
+        return (await remote.ask(opened.caller, 'read', { target: opened.file, range }, signal)).first;
+    }
+    async writeBytes(target, bytes, intent, signal, policy) {
+        if (this.savesLocally(target))
+            return this.inherited('writeBytes', target, bytes, intent, signal, policy);
+        const { operation, version } = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) => remote.write(caller, save, bytes, guard, 0));
+        return { operation, version };
+    }
+    async watch(target, ...rest) {
+        if (fileOf(target))
+            throw unsupported('watch', target);
+        return this.inherited('watch', target, ...rest);
+    }
+    async patchText(target, ...rest) {
+        if (!this.savesLocally(target))
+            throw unsupported('patch', target);
+        return this.inherited('patchText', target, ...rest);
+    }
+    async deleteFile(target, ...rest) {
+        if (!this.savesLocally(target))
+            throw unsupported('delete', target);
+        return this.inherited('deleteFile', target, ...rest);
+    }
+    async moveFile(source, destination, ...rest) {
+        if (!this.savesLocally(source) || !this.savesLocally(destination))
+            throw unsupported('move', source);
+        return this.inherited('moveFile', source, destination, ...rest);
+    }
+    inherited(method, ...args) {
+        const own = Reflect.get(SandboxedFileSystem.prototype, method);
+        if (typeof own !== 'function')
+            throw new FsError(`this version of DSH has no ${method}`, 'FS_IO_ERROR');
+        return own.apply(this, args);
+    }
+}
+function unsupported(verb, target) {
+    return new FsError(`cannot ${verb} "${target.displayPath}": dshremote does not support that on a remote workspace; use another tool`, 'FS_IO_ERROR');
+}

@@ -1,0 +1,10 @@
+import { hideAnchors } from './prompt.js';
+import { service } from './runtime.js';
+import { followSteps } from './steps.js';
+export const name = 'dshremote';
+export function apply(ctx) {
+    service.log = (line) => ctx.logger.warn('%s', line);
+    ctx.effect(() => () => service.close(), 'dshremote service');
+    followSteps(ctx);
+    hideAnchors(ctx);
+}

@@ -1,0 +1,9 @@
+const REMOTE = '\0dshremote';
+export function markRemote(argv, { mode, workspaceRoot }) {
+    return [REMOTE, mode, workspaceRoot, ...argv];
+}
+export function unmark(marked) {
+    const [first, mode, workspaceRoot, ...argv] = marked;
+    return first === REMOTE ? { argv, policy: { mode, workspaceRoot } } : undefined;
+}
+export const localCommands = new WeakSet();

@@ -1,0 +1,218 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { accessSync, chmodSync, constants as fsConstants } from 'node:fs';
+import { connect, constants } from 'node:http2';
+import { createInterface } from 'node:readline';
+import { Duplex, Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+const PROTOCOL = '1';
+const FRAME_HEADER = 5;
+const UPLOAD_PIECE = 256 * 1024;
+const SHUTDOWN_MS = 8000;
+const outsideAnyTurn = AsyncLocalStorage.snapshot();
+export class ServiceError extends Error {
+    code;
+    errno;
+    constructor({ code, message, errno }) {
+        super(message);
+        this.code = code;
+        this.errno = errno;
+    }
+}
+class Connection {
+    session;
+    exited;
+    child;
+    failure;
+    busy = 0;
+    constructor(binary, args, env, log) {
+        this.child = spawn(binary, args, { env, windowsHide: true });
+        const pipes = Duplex.from({ readable: this.child.stdout, writable: this.child.stdin });
+        this.session = connect('http://dshremote', { createConnection: () => pipes, settings: { initialWindowSize: 1 << 20 }, maxSessionMemory: 1024 });
+        this.session.once('connect', () => this.session.destroyed || this.session.setLocalWindowSize(1 << 30));
+        for (const emitter of [this.session, pipes])
+            emitter.on('error', () => this.session.destroy());
+        this.exited = once(this.child, 'exit')
+            .catch((error) => (this.failure = error))
+            .finally(() => this.session.destroy());
+        createInterface(this.child.stderr).on('line', log);
+        this.keepAlive(0);
+    }
+    keepAlive(change) {
+        this.busy += change;
+        const { child } = this;
+        for (const handle of [child, ...[child.stdin, child.stdout, child.stderr]]) {
+            if (this.busy > 0)
+                handle.ref();
+            else
+                handle.unref();
+        }
+    }
+    stopped() {
+        const message = this.failure
+            ? `the dshremote service cannot start (${this.failure.message}): reinstall the plugin`
+            : 'the dshremote service stopped during the call, which may or may not have taken effect: check before repeating it';
+        return new ServiceError({ code: 'SERVICE_STOPPED', message });
+    }
+    async close() {
+        this.keepAlive(1);
+        this.child.stdin.end();
+        await Promise.race([this.exited, sleep(SHUTDOWN_MS, undefined, { ref: false })]);
+        this.keepAlive(-1);
+    }
+}
+export class Call {
+    result;
+    connection;
+    stream;
+    received;
+    constructor(connection, operation, request, body) {
+        this.connection = connection;
+        const head = Buffer.from(`${JSON.stringify(request)}\n`);
+        const length = body instanceof Readable ? {} : { 'content-length': head.length + (body?.length ?? 0) };
+        this.stream = connection.session.request({ ':method': 'POST', ':path': `/${operation}`, 'dshremote-protocol': PROTOCOL, ...length });
+        this.stream.on('error', () => { });
+        this.received = new Promise((resolve) => this.stream.once('response', resolve).once('close', resolve));
+        if (body === undefined) {
+            this.stream.end(head);
+        }
+        else {
+            this.stream.write(head);
+            (body instanceof Readable ? body : Readable.from(pieces(body))).pipe(this.stream);
+        }
+    }
+    abandon() {
+        this.stream.close(constants.NGHTTP2_CANCEL);
+        this.stream.destroy();
+    }
+    async *[Symbol.asyncIterator]() {
+        this.connection.keepAlive(1);
+        try {
+            for await (const { kind, data } of frames(this.stream)) {
+                if (kind === 'E')
+                    throw new ServiceError(JSON.parse(data.toString()));
+                if (kind === 'R') {
+                    this.result = JSON.parse(data.toString());
+                    return;
+                }
+                yield { stream: kind === '1' ? 1 : 2, data };
+            }
+            throw this.connection.stopped();
+        }
+        finally {
+            this.connection.keepAlive(-1);
+        }
+    }
+    async gather() {
+        const content = { 1: [], 2: [] };
+        for await (const { stream, data } of this)
+            content[stream].push(data);
+        return { result: this.result, first: Buffer.concat(content[1]), second: Buffer.concat(content[2]) };
+    }
+}
+function* pieces(data) {
+    for (let at = 0; at < data.length; at += UPLOAD_PIECE)
+        yield data.subarray(at, at + UPLOAD_PIECE);
+}
+async function* frames(stream) {
+    let held = [];
+    let heldBytes = 0;
+    let needed = FRAME_HEADER;
+    try {
+        for await (const chunk of stream) {
+            held.push(chunk);
+            if ((heldBytes += chunk.length) < needed)
+                continue;
+            let rest = Buffer.concat(held);
+            while (rest.length >= (needed = FRAME_HEADER + (rest.length < FRAME_HEADER ? 0 : rest.readUInt32BE(1)))) {
+                yield { kind: rest.toString('latin1', 0, 1), data: rest.subarray(FRAME_HEADER, needed) };
+                rest = rest.subarray(needed);
+            }
+            held = [rest];
+            heldBytes = rest.length;
+        }
+    }
+    catch {
+    }
+}
+export class Service {
+    log = () => { };
+    binary;
+    env;
+    owner = randomBytes(8).toString('hex');
+    connection;
+    calls = 0;
+    constructor(binary, dshHome) {
+        this.binary = binary;
+        this.env = { ...process.env, DSH_HOME: dshHome };
+    }
+    get running() {
+        return this.connection !== undefined && !this.connection.session.destroyed && !this.connection.session.closed;
+    }
+    open(operation, request, signal) {
+        signal?.throwIfAborted();
+        return outsideAnyTurn(() => new Call(this.connect(), operation, request));
+    }
+    async ask(operation, request, signal) {
+        for (let retried = false;; retried = true) {
+            const call = this.open(operation, request, signal);
+            try {
+                return await whileListening(signal, () => call.abandon(), call.gather());
+            }
+            catch (error) {
+                signal?.throwIfAborted();
+                if (retried || !(error instanceof ServiceError && error.code === 'SERVICE_STOPPED'))
+                    throw error;
+                await sleep(20);
+            }
+        }
+    }
+    perform(operation, request, body) {
+        const id = String(++this.calls);
+        const call = outsideAnyTurn(() => new Call(this.connect(), operation, { ...request, id }, body));
+        const cancel = () => void call.received.then(() => this.notify('cancel', { call: id }));
+        return { id, call, cancel };
+    }
+    notify(operation, request) {
+        if (this.running)
+            this.open(operation, request).gather().catch(() => { });
+    }
+    async close() {
+        const { connection } = this;
+        this.connection = undefined;
+        await connection?.close();
+    }
+    connect() {
+        if (this.connection === undefined || !this.running) {
+            void this.connection?.close();
+            makeExecutable(this.binary);
+            this.connection = new Connection(this.binary, ['serve', '--owner', this.owner], this.env, (line) => this.log(line));
+        }
+        return this.connection;
+    }
+}
+export async function whileListening(signal, onAbort, work) {
+    signal?.addEventListener('abort', onAbort, { once: true });
+    try {
+        return await work;
+    }
+    finally {
+        signal?.removeEventListener('abort', onAbort);
+    }
+}
+function makeExecutable(binary) {
+    try {
+        accessSync(binary, fsConstants.X_OK);
+    }
+    catch {
+        try {
+            chmodSync(binary, 0o755);
+        }
+        catch (error) {
+            const message = `the dshremote service cannot start (${error.message}): reinstall the plugin from a tarball made by \`make package\``;
+            throw new ServiceError({ code: 'SERVICE_STOPPED', message });
+        }
+    }
+}

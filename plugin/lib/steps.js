@@ -1,0 +1,63 @@
+import { callerOf, remoteSessionOf, toolCalls } from './caller.js';
+import { closeProbes, openProbes } from './probes.js';
+import { service } from './runtime.js';
+import { fileOf } from './target.js';
+const TIMED_TOOLS = new Set(['bash', 'glob', 'grep']);
+const PRIVATE_FILE_SYSTEM = "this agent's preset has a file system of its own, which would act on this computer: use the standard preset in a remote workspace";
+let toolCallCount = 0;
+async function prepare(session, signal) {
+    const { result } = await service.ask('prepare', { workspace: session.dir }, signal);
+    session.confinement = result.confinement;
+}
+export function followSteps(ctx) {
+    ctx.on('agent/created', ({ agent }) => {
+        const session = remoteSessionOf(agent.session);
+        if (session)
+            prepare(session).catch(() => { });
+    });
+    ctx.on('agent/disposed', ({ agent }) => {
+        const session = remoteSessionOf(agent.session);
+        if (session)
+            service.notify('end-session', { session: session.id });
+    });
+    ctx.on('tools/execute', (exec, next) => {
+        const session = remoteSessionOf(exec.agent?.session);
+        return session ? runTool(session, exec, next) : next();
+    }, { prepend: true });
+    ctx.on('agent/pre-step', async ({ agent }, next) => {
+        const session = remoteSessionOf(agent.session);
+        if (!session)
+            return next();
+        if (!session.probes)
+            openProbes(session);
+        return next().finally(() => closeProbes(session));
+    }, { prepend: true });
+    ctx.on('session/event', (source, event) => {
+        const session = event.type === 'turn/end' ? remoteSessionOf(source) : undefined;
+        if (session)
+            closeProbes(session);
+    });
+    const refuseLocalSave = async (target, _actor, next) => {
+        if (!fileOf(target) && callerOf(ctx).tool?.routed === false)
+            throw new Error(PRIVATE_FILE_SYSTEM);
+        return next();
+    };
+    ctx.on('fs/write-intent', refuseLocalSave, { prepend: true });
+    ctx.on('fs/edit-intent', refuseLocalSave, { prepend: true });
+}
+async function runTool(session, exec, next) {
+    const tool = { id: String(++toolCallCount), exec, ended: false, routed: false };
+    closeProbes(session);
+    try {
+        if (TIMED_TOOLS.has(exec.name))
+            await prepare(session, exec.signal).catch((error) => (tool.failure = error));
+        const result = await toolCalls.run(tool, next);
+        if (exec.name === 'str_replace_editor' && !tool.routed && !result.isError)
+            throw new Error(PRIVATE_FILE_SYSTEM);
+        return result;
+    }
+    finally {
+        tool.ended = true;
+        openProbes(session, tool.id);
+    }
+}

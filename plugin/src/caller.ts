@@ -1,0 +1,97 @@
+// Who is calling. Most of DSH's calls carry nothing that names a machine, so it comes from the
+// agent whose turn is running, and never from how a path looks.
+
+import { AsyncLocalStorage } from 'node:async_hooks'
+import type { Context } from '@deepseek-ai/cordis'
+import type { Agent } from '@deepseek-ai/dsh-agent'
+import type { FsInfo } from '@deepseek-ai/dsh-fs'
+import type { ToolExecution } from '@deepseek-ai/dsh-tools'
+import { canonical, type Place } from './anchors.js'
+import { anchors } from './runtime.js'
+
+/** The machine's sandbox, as the Go package `confine` describes it. */
+export interface Confinement {
+  sandbox?: { enforcement: 'full' | 'partial'; denial: string; runnerFailure: string }
+}
+
+/** The time between two tool calls in which DSH looks for instructions and skills. */
+export interface ProbeWindow {
+  /** The tool call whose reply brought the answers, until they have been fetched. */
+  after?: string
+  answers: Map<string, FsInfo | null>
+  /** DSH ignores a failed probe and tries the next, so one failure answers them all. */
+  failure?: unknown
+}
+
+/** A session whose folder is an anchor. It lives on that machine. */
+export interface RemoteSession {
+  id: string
+  dir: string
+  place: Place
+  /** The local files that hold the full output of its commands. */
+  spills: Set<string>
+  probes?: ProbeWindow
+  confinement?: Confinement
+}
+
+export interface ToolCall {
+  id: string
+  exec: ToolExecution
+  ended: boolean
+  /** Whether the tool has used our file system. */
+  routed: boolean
+  /** Why the machine could not be readied for this call. */
+  failure?: unknown
+}
+
+/** No agent means the GUI; an agent without a session is a local one. */
+export interface Caller {
+  agent?: Agent
+  session?: RemoteSession
+  tool?: ToolCall
+}
+
+export const toolCalls = new AsyncLocalStorage<ToolCall>()
+
+const sessions = new WeakMap<object, RemoteSession | undefined>()
+
+/** A session's folder never changes, and so neither does its machine. */
+export function remoteSessionOf(session: Agent['session'] | undefined): RemoteSession | undefined {
+  if (session?.header.cwd === undefined) return undefined
+  if (!sessions.has(session)) {
+    const dir = canonical(session.header.cwd)
+    const place = anchors.locate(dir)
+    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set() })
+  }
+  return sessions.get(session)
+}
+
+export function callerOf(ctx: Context): Caller {
+  const agent = initiator(ctx)
+  const tool = toolCalls.getStore()
+  // A subagent's turn runs inside the tool call that started it.
+  const own = tool?.ended === false && (agent === undefined || tool.exec.agent === agent) ? tool : undefined
+  const acting = agent ?? own?.exec.agent
+  return { agent: acting, session: remoteSessionOf(acting?.session), tool: own }
+}
+
+function initiator(ctx: Context): Agent | undefined {
+  try {
+    return ctx.get('agents')?.currentInitiator()
+  } catch {
+    return undefined // DSH is shutting down.
+  }
+}
+
+/** What tells the service whose call it is. */
+export function tagOf({ session, tool }: Caller): { workspace?: string; session?: string; toolCall?: string } {
+  return { workspace: session?.dir, session: session?.id, toolCall: tool?.id }
+}
+
+/** One of the arguments that the model gave the running tool. */
+export function argumentOf({ tool }: Caller, name: string): unknown {
+  return (tool?.exec.arguments as Record<string, unknown> | null | undefined)?.[name]
+}
+
+export const LOCAL_SESSION_REFUSAL =
+  'that path belongs to a remote workspace, and this session is local: open a session in that workspace'

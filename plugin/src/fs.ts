@@ -1,0 +1,246 @@
+// `ctx.fs`: decides where each call belongs, and leaves local ones to DSH.
+
+import { realpath } from 'node:fs/promises'
+import { basename, dirname, posix, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { FsError } from '@deepseek-ai/dsh-fs'
+import type { FsDirEntry, FsEditOutcome, FsEditRequest, FsInfo, FsPathInfo, FsTarget, FsVersion, FsWriteIntent, FsWriteOutcome } from '@deepseek-ai/dsh-fs'
+import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox'
+import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
+import { below, type Place } from './anchors.js'
+import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type RemoteSession } from './caller.js'
+import { ESCAPE_REFUSAL, judge } from './local-files.js'
+import { probe } from './probes.js'
+import * as remote from './remote-fs.js'
+import { anchors } from './runtime.js'
+import type { ServiceError } from './service.js'
+import { fileError, fileOf, spell, targetOf, type RemoteFile } from './target.js'
+
+/** These tools stat and read straight after they resolve, so one answer serves all three calls. */
+const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor'])
+
+/** How far the service may guess a path for a tool that only saves. An edit needs the file to have been read. */
+const GUESSES: Record<string, string | undefined> = { write: 'always', edit: 'known' }
+
+/** What `resolve` found out, for the tool call or the probes that asked. */
+const findings = new WeakMap<FsTarget, { owner: object; info: FsInfo | null; guessed?: boolean }>()
+
+/** Through which anchor the GUI reached a target. */
+const spellings = new WeakMap<FsTarget, Place>()
+
+export default class RoutingFileSystem extends SandboxedFileSystem {
+  override async resolve(path: string, opts?: { cwd?: string; signal?: AbortSignal }): Promise<FsTarget> {
+    const caller = callerOf(this.ctx)
+    if (caller.tool) caller.tool.routed = true
+    const route = await this.route(caller, path, opts?.cwd)
+    if (!route) return super.resolve(path, opts)
+    if (caller.session && opts?.cwd === undefined) {
+      const probed = await this.resolveProbe(caller, caller.session, path, opts?.signal)
+      if (probed) return probed
+    }
+
+    const { tool } = caller
+    const guess = tool && argumentOf(caller, 'file_path') === path ? GUESSES[tool.exec.name] : undefined
+    const { result } = await remote.ask<remote.Found>(caller, 'resolve', { ...route, path, guess }, opts?.signal)
+    const anchor = caller.agent ? undefined : anchors.locate(route.workspace)
+    const target = targetOf(result.target, anchor)
+    if (anchor) spellings.set(target, anchor)
+    if (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name))) {
+      findings.set(target, { owner: tool, info: result.info, guessed: result.target.guessed })
+    }
+    return target
+  }
+
+  /** Undefined means local. */
+  private async route(caller: Caller, path: string, cwd: string | undefined): Promise<{ workspace: string; cwd: string } | undefined> {
+    const { session } = caller
+    if (!session) {
+      const workspace = [cwd, resolve(cwd ?? this.config.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir))
+      if (workspace !== undefined && caller.agent) throw new FsError(LOCAL_SESSION_REFUSAL, 'FS_PERMISSION_DENIED')
+      return workspace === undefined ? undefined : { workspace, cwd: cwd ?? this.config.cwd }
+    }
+    // Node refuses a NUL before it touches any disk, in the words that DSH passes on.
+    if (path.includes('\0')) await realpath(posix.resolve(session.place.path, path))
+    const verdict = judge(this.ctx, session, path)
+    if (verdict === 'escapes') throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED')
+    return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' }
+  }
+
+  /** Answers what DSH asks on its own account, between tool calls. */
+  private async resolveProbe(caller: Caller, session: RemoteSession, path: string, signal?: AbortSignal): Promise<FsTarget | undefined> {
+    const place = anchors.locate(path)
+    // DSH's walk to the project's root goes on past the machine's "/", into local folders.
+    if (!place && basename(path) === '.git' && below(dirname(path), session.place.top.dir) && argumentOf(caller, 'path') !== path) {
+      throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
+    }
+    const { probes } = session
+    if (caller.tool || !probes || place?.machine !== session.place.machine) return undefined
+    try {
+      const info = await probe(session, probes, place.path, signal)
+      const target = targetOf({ machine: place.machine, path: place.path, real: place.path })
+      findings.set(target, { owner: probes, info })
+      return target
+    } catch (error) {
+      throw fileError(error, 'resolve', signal)
+    }
+  }
+
+  /** A remote target, with what its caller has just learned about it. */
+  private open(target: FsTarget): { caller: Caller; file: RemoteFile; info?: FsInfo | null } | undefined {
+    const file = fileOf(target)
+    if (!file) return undefined
+    const caller = callerOf(this.ctx)
+    const finding = findings.get(target)
+    if (finding?.guessed) return { caller, file: { ...file, guessed: true } }
+    if (!finding || finding.owner !== (caller.tool ?? caller.session?.probes)) return { caller, file }
+    return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info }
+  }
+
+  override processPath(target: FsTarget): string {
+    const file = fileOf(target)
+    if (!file) return super.processPath(target)
+    const anchor = spellings.get(target)
+    return anchor ? spell(anchor, file.real) : file.real
+  }
+
+  override fileUrl(target: FsTarget): string {
+    const file = fileOf(target)
+    return file ? pathToFileURL(file.real, { windows: false }).href : super.fileUrl(target)
+  }
+
+  override contains(parent: FsTarget, child: FsTarget): boolean {
+    const [dir, file] = [fileOf(parent), fileOf(child)]
+    if (!dir && !file) return super.contains(parent, child)
+    return dir !== undefined && dir.machine === file?.machine && posix.relative(dir.real, file.real).split('/')[0] !== '..'
+  }
+
+  override async stat(target: FsTarget, signal?: AbortSignal): Promise<FsInfo | undefined> {
+    const opened = this.open(target)
+    if (!opened) return super.stat(target, signal)
+    if (opened.info !== undefined && !signal?.aborted) return opened.info ?? undefined
+    return (await remote.ask<FsInfo | null>(opened.caller, 'stat', { target: opened.file }, signal)).result ?? undefined
+  }
+
+  override async lstat(path: string, opts?: { cwd?: string }, signal?: AbortSignal): Promise<FsPathInfo | undefined> {
+    const caller = callerOf(this.ctx)
+    const route = await this.route(caller, path, opts?.cwd)
+    if (!route) return super.lstat(path, opts, signal)
+    return (await remote.ask<FsPathInfo | null>(caller, 'lstat', { ...route, path }, signal)).result ?? undefined
+  }
+
+  override async readText(target: FsTarget, signal?: AbortSignal): Promise<string> {
+    const opened = this.open(target)
+    if (!opened) return super.readText(target, signal)
+    return (await remote.ask(opened.caller, 'read', { target: opened.file }, signal)).first.toString()
+  }
+
+  override async streamText(target: FsTarget, signal?: AbortSignal): Promise<AsyncIterable<string>> {
+    const opened = this.open(target)
+    return opened ? remote.streamText(opened.caller, opened.file, signal) : super.streamText(target, signal)
+  }
+
+  override async readBytes(target: FsTarget, signal: AbortSignal | undefined, maxBytes: number): Promise<Uint8Array> {
+    const opened = this.open(target)
+    if (!opened) return super.readBytes(target, signal, maxBytes)
+    const request = { target: opened.file, maxBytes: Math.min(Math.floor(maxBytes), Number.MAX_SAFE_INTEGER) }
+    return (await remote.ask(opened.caller, 'read', request, signal)).first
+  }
+
+  override async listDir(target: FsTarget, signal?: AbortSignal): Promise<FsDirEntry[]> {
+    const opened = this.open(target)
+    if (!opened) return super.listDir(target, signal)
+    if (opened.info === null) throw new FsError(`cannot list "${target.displayPath}": not found`, 'FS_NOT_FOUND')
+    const anchor = spellings.get(target)
+    const entries = await remote.listDir(opened.caller, opened.file, anchor, signal)
+    if (anchor) for (const entry of entries) spellings.set(entry.target, anchor)
+    return entries
+  }
+
+  override async writeText(target: FsTarget, content: string, intent?: FsWriteIntent, signal?: AbortSignal, policy?: SandboxExecutionPolicy): Promise<FsWriteOutcome> {
+    if (this.savesLocally(target)) return super.writeText(target, content, intent, signal, policy)
+    const written = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) =>
+      remote.write(caller, save, Buffer.from(content), guard, this.config.diffBasisMaxBytes),
+    )
+    return { ...written, after: content.replaceAll('\r\n', '\n') }
+  }
+
+  override async editText(target: FsTarget, edit: FsEditRequest, expected?: { version: FsVersion }, signal?: AbortSignal, policy?: SandboxExecutionPolicy): Promise<FsEditOutcome> {
+    if (this.savesLocally(target)) return super.editText(target, edit, expected, signal, policy)
+    return this.save(target, policy, signal, 'fs/edit-intent', expected, (caller, save, guard) => remote.edit(caller, save, edit, guard))
+  }
+
+  private savesLocally(target: FsTarget): boolean {
+    if (fileOf(target)) return false
+    if (!callerOf(this.ctx).session) return true
+    throw new FsError(`cannot write "${target.displayPath}": it is a local file, which a remote session may only read`, 'FS_PERMISSION_DENIED')
+  }
+
+  /** If a guessed path proves to be another file, DSH must choose the guard for that one. */
+  private async save<Guard, Outcome>(
+    target: FsTarget,
+    policy: SandboxExecutionPolicy | undefined,
+    signal: AbortSignal | undefined,
+    guardEvent: 'fs/write-intent' | 'fs/edit-intent',
+    guard: Guard,
+    attempt: (caller: Caller, save: remote.Save, guard: Guard) => Promise<Outcome>,
+  ): Promise<Outcome> {
+    const { caller, file } = this.open(target) as { caller: Caller; file: RemoteFile }
+    findings.delete(target)
+    const save = { file, signal, policy: policy ?? this.ctx.sandboxPolicy.resolve({ session: caller.agent?.session }) }
+    try {
+      return await attempt(caller, save, guard)
+    } catch (error) {
+      if (((error as Error).cause as ServiceError | undefined)?.code !== 'MOVED') throw error
+    }
+    const { result } = await remote.ask<remote.Found>(caller, 'resolve', { cwd: '.', path: file.path }, signal)
+    target.targetKey = targetOf(result.target).targetKey
+    const rightGuard = await this.ctx.waterfall(guardEvent as 'fs/write-intent', target, caller.tool?.exec, () => undefined)
+    return attempt(caller, { ...save, file: result.target }, rightGuard as Guard)
+  }
+
+  // The members below exist from DSH 0.2 on.
+
+  async readByteRange(target: FsTarget, range: { offset: number; length: number }, signal?: AbortSignal): Promise<Uint8Array> {
+    const opened = this.open(target)
+    if (!opened) return this.inherited('readByteRange', target, range, signal)
+    return (await remote.ask(opened.caller, 'read', { target: opened.file, range }, signal)).first
+  }
+
+  async writeBytes(target: FsTarget, bytes: Uint8Array, intent?: FsWriteIntent, signal?: AbortSignal, policy?: SandboxExecutionPolicy): Promise<Pick<FsWriteOutcome, 'operation' | 'version'>> {
+    if (this.savesLocally(target)) return this.inherited('writeBytes', target, bytes, intent, signal, policy)
+    const { operation, version } = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) =>
+      remote.write(caller, save, bytes, guard, 0),
+    )
+    return { operation, version }
+  }
+
+  async watch(target: FsTarget, ...rest: unknown[]): Promise<unknown> {
+    if (fileOf(target)) throw unsupported('watch', target)
+    return this.inherited('watch', target, ...rest)
+  }
+
+  async patchText(target: FsTarget, ...rest: unknown[]): Promise<unknown> {
+    if (!this.savesLocally(target)) throw unsupported('patch', target)
+    return this.inherited('patchText', target, ...rest)
+  }
+
+  async deleteFile(target: FsTarget, ...rest: unknown[]): Promise<unknown> {
+    if (!this.savesLocally(target)) throw unsupported('delete', target)
+    return this.inherited('deleteFile', target, ...rest)
+  }
+
+  async moveFile(source: FsTarget, destination: FsTarget, ...rest: unknown[]): Promise<unknown> {
+    if (!this.savesLocally(source) || !this.savesLocally(destination)) throw unsupported('move', source)
+    return this.inherited('moveFile', source, destination, ...rest)
+  }
+
+  private inherited<Result>(method: string, ...args: unknown[]): Result {
+    const own: unknown = Reflect.get(SandboxedFileSystem.prototype, method)
+    if (typeof own !== 'function') throw new FsError(`this version of DSH has no ${method}`, 'FS_IO_ERROR')
+    return own.apply(this, args)
+  }
+}
+
+function unsupported(verb: string, target: FsTarget): FsError {
+  return new FsError(`cannot ${verb} "${target.displayPath}": dshremote does not support that on a remote workspace; use another tool`, 'FS_IO_ERROR')
+}

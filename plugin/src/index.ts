@@ -1,0 +1,15 @@
+// The plugin's own row: the service's lifetime, and the hooks that the providers rely on.
+
+import type { Context } from '@deepseek-ai/cordis'
+import { hideAnchors } from './prompt.js'
+import { service } from './runtime.js'
+import { followSteps } from './steps.js'
+
+export const name = 'dshremote'
+
+export function apply(ctx: Context): void {
+  service.log = (line) => ctx.logger.warn('%s', line)
+  ctx.effect(() => () => service.close(), 'dshremote service')
+  followSteps(ctx)
+  hideAnchors(ctx)
+}

@@ -1,0 +1,19 @@
+// `shell` and `sandbox` know whose command it is, and `subprocess` runs it. They tell it in the
+// argv, behind a first word that is no program, so that nothing else can run it by mistake.
+
+import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
+
+const REMOTE = '\0dshremote'
+
+/** A command for the machine of the anchor `policy.workspaceRoot`. */
+export function markRemote(argv: readonly string[], { mode, workspaceRoot }: SandboxExecutionPolicy): string[] {
+  return [REMOTE, mode, workspaceRoot, ...argv]
+}
+
+export function unmark(marked: readonly string[]): { argv: string[]; policy: SandboxExecutionPolicy } | undefined {
+  const [first, mode, workspaceRoot, ...argv] = marked
+  return first === REMOTE ? { argv, policy: { mode, workspaceRoot } as SandboxExecutionPolicy } : undefined
+}
+
+/** The argvs of commands that stay local even in an anchor, such as the user's hooks. */
+export const localCommands = new WeakSet<readonly string[]>()

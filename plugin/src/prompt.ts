@@ -1,0 +1,30 @@
+// Tells the model the remote working folder wherever DSH would name the anchor.
+
+import type { Context } from '@deepseek-ai/cordis'
+import type { PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
+import { remoteSessionOf } from './caller.js'
+
+export function hideAnchors(ctx: Context): void {
+  ctx.on(
+    'system-prompt/assemble',
+    async (_assembly, { agent }, next): Promise<PromptAssembly> => {
+      const assembly = await next()
+      const session = remoteSessionOf(agent?.session)
+      if (!session) return assembly
+
+      // Through variables, because their values are not scanned for "{{" again.
+      const { path } = session.place
+      const reword = <Part extends { text: string }>(part: Part): Part => ({
+        ...part,
+        text: part.text.replaceAll(JSON.stringify(session.dir), '{{cwd_quoted}}').replaceAll(session.dir, '{{cwd}}'),
+      })
+      return {
+        ...assembly,
+        sections: assembly.sections.map(reword),
+        contexts: assembly.contexts.map(reword),
+        variables: { ...assembly.variables, cwd: path, cwd_quoted: JSON.stringify(path) },
+      }
+    },
+    { prepend: true },
+  )
+}

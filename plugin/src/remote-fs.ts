@@ -1,0 +1,89 @@
+// The remote branch of the file system: DSH's calls as the service's, and back.
+
+import { StringDecoder } from 'node:string_decoder'
+import type { FsDirEntry, FsEditOutcome, FsEditRequest, FsInfo, FsVersion, FsWriteIntent, FsWriteOutcome } from '@deepseek-ai/dsh-fs'
+import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
+import type { Place } from './anchors.js'
+import { tagOf, type Caller } from './caller.js'
+import { service } from './runtime.js'
+import { whileListening, type Answer } from './service.js'
+import { fileError, targetOf, type RemoteFile } from './target.js'
+
+export interface Found {
+  name: string
+  target: RemoteFile
+  info: FsInfo | null
+}
+
+interface Saved {
+  version: FsVersion
+  created: boolean
+  hasBefore: boolean
+}
+
+export interface Save {
+  file: RemoteFile
+  policy: SandboxExecutionPolicy
+  signal?: AbortSignal
+}
+
+/** The same order as `localeCompare`, without a new collator for each pair. */
+const byLocale = new Intl.Collator().compare
+
+export async function ask<Result>(caller: Caller, operation: string, request: object, signal?: AbortSignal): Promise<Answer<Result>> {
+  try {
+    return await service.ask<Result>(operation, { ...tagOf(caller), ...request }, signal)
+  } catch (error) {
+    throw fileError(error, operation, signal)
+  }
+}
+
+export async function* streamText(caller: Caller, file: RemoteFile, signal?: AbortSignal): AsyncGenerator<string> {
+  let abandon: (() => void) | undefined
+  try {
+    const call = service.open('read', { ...tagOf(caller), target: file }, signal)
+    abandon = () => call.abandon()
+    signal?.addEventListener('abort', abandon)
+    const decoder = new StringDecoder()
+    for await (const { data } of call) yield decoder.write(data)
+  } catch (error) {
+    throw fileError(signal?.aborted ? signal.reason : error, 'read', signal)
+  } finally {
+    if (abandon) signal?.removeEventListener('abort', abandon)
+  }
+}
+
+export async function listDir(caller: Caller, dir: RemoteFile, anchor: Place | undefined, signal?: AbortSignal): Promise<FsDirEntry[]> {
+  const { result } = await ask<Found[]>(caller, 'list', { target: dir }, signal)
+  return result
+    .toSorted((left, right) => byLocale(left.name, right.name))
+    .map(({ name, target, info }) => ({
+      name,
+      type: info?.type ?? 'other',
+      target: targetOf(target, anchor),
+      ...(info && { version: info.version }),
+      ...(info?.type === 'file' && { size: info.size }),
+    }))
+}
+
+export async function write(caller: Caller, save: Save, content: Uint8Array, intent: FsWriteIntent | undefined, diffLimit: number): Promise<Omit<FsWriteOutcome, 'after'>> {
+  const guard = intent?.kind === 'replaceIfVersion' ? { ifVersion: intent.version } : { ifAbsent: intent !== undefined }
+  const { result, first } = await perform(caller, 'write', save, { guard, beforeLimit: content.length < diffLimit ? diffLimit : 0 }, content)
+  return { operation: result.created ? 'create' : 'update', version: result.version, before: result.hasBefore ? first.toString() : null }
+}
+
+export async function edit(caller: Caller, save: Save, request: FsEditRequest, expected?: { version: FsVersion }): Promise<FsEditOutcome> {
+  const { result, first, second } = await perform(caller, 'edit', save, { guard: { ifVersion: expected?.version }, edit: request })
+  return { version: result.version, before: first.toString(), after: second.toString() }
+}
+
+async function perform(caller: Caller, operation: string, { file, policy, signal }: Save, request: object, content?: Uint8Array): Promise<Answer<Saved>> {
+  try {
+    signal?.throwIfAborted()
+    const common = { ...tagOf(caller), target: file, policy: { mode: policy.mode, workspace: policy.workspaceRoot } }
+    const { call, cancel } = service.perform<Saved>(operation, { ...common, ...request }, content)
+    return await whileListening(signal, cancel, call.gather())
+  } catch (error) {
+    throw fileError(error, operation, signal)
+  }
+}

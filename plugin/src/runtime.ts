@@ -1,0 +1,13 @@
+// What the providers share. DSH loads each as a plugin of its own, and none may depend on another
+// to serve a local session.
+
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { Anchors, dshHome } from './anchors.js'
+import { Service } from './service.js'
+
+const binary = fileURLToPath(new URL(`../../bin/dshremote${process.platform === 'win32' ? '.exe' : ''}`, import.meta.url))
+
+export const home = dshHome()
+export const anchors = new Anchors(join(home, 'dshremote'))
+export const service = new Service(binary, home)

@@ -1,0 +1,80 @@
+// Follows a remote agent's steps, so that each call can be told apart: a tool's own, or one of the
+// probes that DSH makes between tools.
+
+import type { Context } from '@deepseek-ai/cordis'
+import type { FsTarget } from '@deepseek-ai/dsh-fs'
+import type { ToolExecution } from '@deepseek-ai/dsh-tools'
+import { callerOf, remoteSessionOf, toolCalls, type Confinement, type RemoteSession, type ToolCall } from './caller.js'
+import { closeProbes, openProbes } from './probes.js'
+import { service } from './runtime.js'
+import { fileOf } from './target.js'
+
+/** These run under a timer, which must not count the time to log in. */
+const TIMED_TOOLS = new Set(['bash', 'glob', 'grep'])
+
+const PRIVATE_FILE_SYSTEM =
+  "this agent's preset has a file system of its own, which would act on this computer: use the standard preset in a remote workspace"
+
+/** A model may reuse its own ids. */
+let toolCallCount = 0
+
+async function prepare(session: RemoteSession, signal?: AbortSignal): Promise<void> {
+  const { result } = await service.ask<{ confinement: Confinement }>('prepare', { workspace: session.dir }, signal)
+  session.confinement = result.confinement
+}
+
+export function followSteps(ctx: Context): void {
+  ctx.on('agent/created', ({ agent }) => {
+    const session = remoteSessionOf(agent.session)
+    // The first call that needs the machine reports a failure.
+    if (session) prepare(session).catch(() => {})
+  })
+  ctx.on('agent/disposed', ({ agent }) => {
+    const session = remoteSessionOf(agent.session)
+    if (session) service.notify('end-session', { session: session.id })
+  })
+
+  ctx.on(
+    'tools/execute',
+    (exec, next) => {
+      const session = remoteSessionOf(exec.agent?.session)
+      return session ? runTool(session, exec, next) : next()
+    },
+    { prepend: true },
+  )
+  ctx.on(
+    'agent/pre-step',
+    async ({ agent }, next) => {
+      const session = remoteSessionOf(agent.session)
+      if (!session) return next()
+      if (!session.probes) openProbes(session)
+      return next().finally(() => closeProbes(session))
+    },
+    { prepend: true },
+  )
+  ctx.on('session/event', (source, event) => {
+    const session = event.type === 'turn/end' ? remoteSessionOf(source) : undefined
+    if (session) closeProbes(session)
+  })
+
+  const refuseLocalSave = async <Guard>(target: FsTarget, _actor: unknown, next: () => Guard | Promise<Guard>): Promise<Guard> => {
+    if (!fileOf(target) && callerOf(ctx).tool?.routed === false) throw new Error(PRIVATE_FILE_SYSTEM)
+    return next()
+  }
+  ctx.on('fs/write-intent', refuseLocalSave, { prepend: true })
+  ctx.on('fs/edit-intent', refuseLocalSave, { prepend: true })
+}
+
+async function runTool<Result extends { isError: boolean }>(session: RemoteSession, exec: ToolExecution, next: () => Promise<Result>): Promise<Result> {
+  const tool: ToolCall = { id: String(++toolCallCount), exec, ended: false, routed: false }
+  closeProbes(session)
+  try {
+    if (TIMED_TOOLS.has(exec.name)) await prepare(session, exec.signal).catch((error: unknown) => (tool.failure = error))
+    const result = await toolCalls.run(tool, next)
+    if (exec.name === 'str_replace_editor' && !tool.routed && !result.isError) throw new Error(PRIVATE_FILE_SYSTEM)
+    return result
+  } finally {
+    tool.ended = true
+    openProbes(session, tool.id)
+  }
+}

@@ -1,0 +1,47 @@
+// Remote files as DSH's targets.
+
+import { join, posix } from 'node:path'
+import { FsError, type FsErrorCode, type FsTarget, type FsTargetKey } from '@deepseek-ai/dsh-fs'
+import type { Place } from './anchors.js'
+import { anchors } from './runtime.js'
+import { ServiceError } from './service.js'
+
+/** A target as the service has it. */
+export interface RemoteFile {
+  machine: string
+  path: string
+  real: string
+  guessed?: boolean
+  asOf?: string
+}
+
+// No local path holds a NUL, so a method that we do not know fails instead of touching this disk.
+const KEY = '\0dshremote\0'
+
+/**
+ * The model must see remote paths. The GUI hands paths back with nothing to say whose they are, so
+ * it gets them spelled through `anchor`.
+ */
+export function targetOf(file: RemoteFile, anchor?: Place): FsTarget {
+  return { targetKey: `${KEY}${file.machine}\0${file.real}` as FsTargetKey, displayPath: anchor ? spell(anchor, file.path) : file.path }
+}
+
+export function spell({ top }: Place, path: string): string {
+  const rest = posix.relative(top.path, path)
+  return rest.split('/')[0] === '..' ? path : join(top.dir, rest)
+}
+
+/** Undefined for a local target. */
+export function fileOf({ targetKey, displayPath }: FsTarget): RemoteFile | undefined {
+  if (!targetKey.startsWith(KEY)) return undefined
+  const [machine = '', real = ''] = targetKey.slice(KEY.length).split('\0')
+  return { machine, real, path: anchors.locate(displayPath)?.path ?? displayPath }
+}
+
+/** Turns the service's error into the one that DSH's own provider throws. */
+export function fileError(error: unknown, verb: string, signal?: AbortSignal): unknown {
+  if (signal?.aborted && error === signal.reason) return new FsError(`${verb} aborted`, 'FS_ABORTED')
+  if (!(error instanceof ServiceError)) return error
+  if (/^E[A-Z0-9]+$/.test(error.code)) return Object.assign(new Error(error.message), { code: error.code })
+  return new FsError(error.message, error.code.startsWith('FS_') ? (error.code as FsErrorCode) : 'FS_IO_ERROR', { cause: error })
+}
