@@ -100,8 +100,11 @@ launch() {
 # good. $? does not tell "exit 143" from SIGTERM, but whoever waits for the
 # command remarks on a signal.
 run() {
-	{ (launch "$@") <&6 5>&1 >&4 3>&- 4>&- 6<&-; } 2>>signal
-	code=$?
+	{
+		(launch "$@") <&6 5>&1 >&4 3>&- 4>&- 6<&-
+		# Inside the braces, or dash would drop the subshell's own redirections.
+		code=$?
+	} 2>>signal
 	if [ ! -s pid ]; then
 		read -r status <refusal || status='refused program EAGAIN'
 	elif [ -s signal ]; then
