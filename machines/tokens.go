@@ -2,7 +2,7 @@ package machines
 
 import (
 	"cmp"
-	"crypto/sha1" //nolint:gosec // ssh_config defines %C as a SHA-1 hash.
+	"crypto/sha1"
 	"fmt"
 	"os"
 	"os/user"
@@ -22,7 +22,7 @@ func newTokens(e Endpoint, alias, proxyJump string) tokens {
 	localHost, _ := os.Hostname()
 	shortHost, _, _ := strings.Cut(localHost, ".")
 	port := strconv.Itoa(e.Port)
-	hash := sha1.Sum([]byte(localHost + e.Host + port + e.User + proxyJump)) //nolint:gosec // See the import.
+	hash := sha1.Sum([]byte(localHost + e.Host + port + e.User + proxyJump))
 	return tokens{strings.NewReplacer(
 		"%%", "%", "%C", fmt.Sprintf("%x", hash), "%d", home, "%h", e.Host, "%i", strconv.Itoa(os.Getuid()),
 		"%j", proxyJump, "%k", cmp.Or(e.HostKeyAlias, alias), "%L", shortHost, "%l", localHost, "%n", alias,
