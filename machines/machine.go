@@ -77,8 +77,8 @@ func CheckColor(color string) error {
 	return nil
 }
 
-// normalized checks the machine and gives each field its stored form.
-func (m Machine) normalized() (Machine, error) {
+// Normalized checks the machine and gives each field its stored form.
+func (m Machine) Normalized() (Machine, error) {
 	m = m.clone()
 	m.Name = strings.TrimSpace(m.Name)
 	if err := CheckName(m.Name); err != nil {

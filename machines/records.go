@@ -21,7 +21,7 @@ func (all *records) check() error {
 	}
 	ids, names := map[string]bool{}, map[string]bool{}
 	for i, m := range slices.Concat(all.Machines, all.Removed) {
-		if _, err := m.normalized(); err != nil {
+		if _, err := m.Normalized(); err != nil {
 			return err
 		}
 		if !idPattern.MatchString(m.ID) || ids[m.ID] {

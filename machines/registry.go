@@ -81,7 +81,7 @@ func (r *Registry) ByID(id string) (Machine, error) {
 // Add records a machine and returns it as stored. If a removed machine led to
 // the same place, the new one takes its ID and so resumes its workspaces.
 func (r *Registry) Add(m Machine) (Machine, error) {
-	m, err := m.normalized()
+	m, err := m.Normalized()
 	if err != nil {
 		return Machine{}, err
 	}
@@ -121,7 +121,7 @@ func (r *Registry) Edit(name string, edit func(*Machine) error) (edited Machine,
 		if err := edit(&edited); err != nil {
 			return err
 		}
-		if edited, err = edited.normalized(); err != nil {
+		if edited, err = edited.Normalized(); err != nil {
 			return err
 		}
 		edited.ID = old.ID
@@ -135,6 +135,21 @@ func (r *Registry) Edit(name string, edit func(*Machine) error) (edited Machine,
 		return nil
 	})
 	return edited, err
+}
+
+// MarkTested records that m has just logged in, if it is saved with those settings.
+func (r *Registry) MarkTested(m Machine) error {
+	if saved, err := r.ByID(m.ID); err != nil || r.Settings(saved) != r.Settings(m) {
+		return nil
+	}
+	return r.change(func(all *records) error {
+		for i := range all.Machines {
+			if all.Machines[i].ID == m.ID {
+				all.Machines[i].Tested = time.Now().UTC()
+			}
+		}
+		return nil
+	})
 }
 
 // Remove strands a machine's workspaces until the same place is added again.
