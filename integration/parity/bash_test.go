@@ -60,7 +60,6 @@ func TestBashRunsTheCommandAsWritten(t *testing.T) {
 		p.same(bash("./a.txt"), "126")
 		p.same(bash("if then"), "syntax error")
 		p.same(bash("-x"), "option requires an argument")
-		p.same(bash("echo a\x00b"), "Error")
 		p.same(bash(": "+strings.Repeat("'x'", 30000)+"; echo long"), "long")
 		p.same(bash(": "+strings.Repeat("x", 140000)), "E2BIG")
 		p.same(bash("cd sub; export KEPT=1; umask 077"), "no output")

@@ -38,7 +38,6 @@ func TestReadOnlyModeChangesNothing(t *testing.T) {
 func TestWorkspaceWriteModeKeepsWritesInside(t *testing.T) {
 	play(t, scene{setup: insideAndOutside, rootSetup: sibling}, func(p *twin) {
 		p.told(`workspace: "/srv/app"`)
-		p.same(write("sub/new", "x"), "Created file")
 		p.same(write("/tmp/sub/new", "x"), "Created file")
 		p.same(read("/home/dev/f"), "old")
 		p.same(edit("/home/dev/f", "old", "x"), denied)
@@ -64,7 +63,7 @@ func TestWorkspaceWriteModeKeepsWritesInside(t *testing.T) {
 			s.machine.RootSh(p.t, "mv /srv/app /srv/old; install -d -o dev -g dev /srv/app")
 		}
 		p.same(bash("touch after; ls"), "after", "!b.txt")
-		p.same(write("written-after", "x"), "Created file")
+		p.same(write("sub/new", "x"), "Created file")
 	})
 }
 

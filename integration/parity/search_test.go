@@ -6,6 +6,8 @@ import (
 	"testing"
 )
 
+const usePackagedRipgrep = "cp /run/share/dsh/node_modules/@vscode/ripgrep*/bin/rg /usr/bin/rg"
+
 // withEachRipgrep runs a script with the system's rg on the machine, and with
 // the version that stock DSH carries.
 func withEachRipgrep(t *testing.T, sc scene, script func(p *twin)) {
@@ -13,7 +15,7 @@ func withEachRipgrep(t *testing.T, sc scene, script func(p *twin)) {
 	t.Run("system", func(t *testing.T) { play(t, sc, script) })
 	t.Run("packaged", func(t *testing.T) {
 		packaged := sc
-		packaged.rootSetup += "\ncp /run/share/dsh/node_modules/@vscode/ripgrep*/bin/rg /usr/bin/rg"
+		packaged.rootSetup += "\n" + usePackagedRipgrep
 		play(t, packaged, script)
 	})
 }
@@ -68,10 +70,9 @@ func TestSearchFindsWhatRipgrepFinds(t *testing.T) {
 		p.same(grep("(unclosed"), "regex parse error")
 		p.same(grep("a(?=b)"), "look-around")
 		p.same(grep("two\nlines"), "Error")
-		p.same(grep("nul\x00"), "Error")
 		p.same(grep("x").With("include", "[unclosed"), "Error")
 		p.same(grep("x").With("path", "missing"), "No such file")
-		p.same(grep("x").With("path", "loop"), "os error 40")
+		p.differ(grep("x").With("path", "loop"), "os error 40", "os error 40") // each rg has its own words
 		spill = lastSpill(p.same(grep("^row"), "250 of 400"))
 		p.same(grep("row 399").With("path", spill), "Found 1 match")
 

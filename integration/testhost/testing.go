@@ -3,6 +3,7 @@
 package testhost
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -17,8 +18,8 @@ func New(tb testing.TB, cfg Config) *Host {
 	}
 	tb.Cleanup(func() {
 		if log := h.Log(); tb.Failed() && log != "" {
-			const tail = 2000
-			tb.Logf("end of the log of sshd at %s:\n%s", h.Addr, log[max(0, len(log)-tail):])
+			lines := strings.Split(strings.TrimSpace(log), "\n")
+			tb.Logf("end of the log of sshd at %s:\n%s", h.Addr, strings.Join(lines[max(0, len(lines)-8):], "\n"))
 		}
 		h.Close()
 	})
