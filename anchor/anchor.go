@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/dshremote/dshremote/internal/statefile"
@@ -48,7 +49,7 @@ func (s *Store) root() string { return filepath.Join(s.stateDir, "anchors") }
 func (s *Store) Dir(place Place) string {
 	parts := []string{s.root(), place.Machine}
 	for name := range strings.SplitSeq(place.Path, "/") {
-		parts = append(parts, escape(name))
+		parts = append(parts, escape(name, runtime.GOOS == "windows"))
 	}
 	return filepath.Join(parts...)
 }

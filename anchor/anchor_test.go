@@ -63,12 +63,14 @@ func TestEveryNameEscapesReversiblyAndPortably(t *testing.T) {
 		if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00") {
 			t.Skip()
 		}
-		escaped := escape(name)
-		if got := unescape(escaped); got != name {
-			t.Fatalf("%q came back as %q", name, got)
+		for _, windows := range []bool{false, true} {
+			if got := unescape(escape(name, windows)); got != name {
+				t.Fatalf("%q came back as %q", name, got)
+			}
 		}
+		escaped := escape(name, true)
 		if !utf8.ValidString(escaped) || strings.ContainsAny(escaped, "<>:\"\\|?*\n") ||
-			strings.TrimRight(escaped, ". ") != escaped || reserved.MatchString(escaped) {
+			strings.TrimRight(escaped, ". ") != escaped || windowsDevice.MatchString(escaped) || ourFiles.MatchString(escaped) {
 			t.Fatalf("%q is no portable name", escaped)
 		}
 	})

@@ -8,21 +8,26 @@ import (
 	"unicode/utf8"
 )
 
-// reserved matches Windows' device names and the files that an anchor holds.
-var reserved = regexp.MustCompile(`(?i)^((con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?|\.dshremote\.json|agents\.md)$`)
+var (
+	ourFiles      = regexp.MustCompile(`(?i)^(\.dshremote\.json|agents\.md)$`)
+	windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?$`)
+	looksEscaped  = regexp.MustCompile(`^%[[:xdigit:]]{2}`)
+	escapes       = regexp.MustCompile(`(%[[:xdigit:]]{2})+`)
+)
 
-// escape percent-encodes what a folder name cannot hold on some client. It is
-// the same on every system, so that the stored format has one form. Braces go
-// too, since DSH reads "{{" in a prompt as a variable.
-func escape(name string) string {
+// escape percent-encodes what a local folder's name cannot hold, and no more:
+// DSH shows the model such names when it tells where instructions come from.
+func escape(name string, windows bool) string {
 	var escaped strings.Builder
 	for at := 0; at < len(name); {
 		char, size := utf8.DecodeRuneInString(name[at:])
-		forbidden := char < ' ' || strings.ContainsRune(`%<>:"\|?*{`, char) ||
-			char == utf8.RuneError && size == 1 ||
+		forbidden := char == utf8.RuneError && size == 1 ||
+			char == '%' && looksEscaped.MatchString(name[at:]) ||
+			at == 0 && ourFiles.MatchString(name)
+		forbiddenOnWindows := char < ' ' || strings.ContainsRune(`<>:"\|?*`, char) ||
 			at == len(name)-1 && (char == '.' || char == ' ') ||
-			at == 0 && reserved.MatchString(name)
-		if forbidden {
+			at == 0 && windowsDevice.MatchString(name)
+		if forbidden || windows && forbiddenOnWindows {
 			fmt.Fprintf(&escaped, "%%%02X", name[at])
 		} else {
 			escaped.WriteString(name[at : at+size])
@@ -34,8 +39,11 @@ func escape(name string) string {
 
 // unescape leaves alone a name that escape cannot have made.
 func unescape(name string) string {
-	plain, err := url.PathUnescape(name)
-	if err != nil || plain == "." || plain == ".." || strings.ContainsAny(plain, "/\x00") {
+	plain := escapes.ReplaceAllStringFunc(name, func(run string) string {
+		bytes, _ := url.PathUnescape(run)
+		return bytes
+	})
+	if plain == "." || plain == ".." || strings.ContainsAny(plain, "/\x00") {
 		return name
 	}
 	return plain

@@ -53,7 +53,7 @@ func (b *Bash) Run(ctx context.Context, script Script) (BashResult, error) {
 	if err != nil || command.Policy.Mode == FullAccess || exit.Code == 0 || exit.Signal != "" {
 		return result, err
 	}
-	if facts, err := b.subprocess.providers.Prepare(ctx, command.Dir.Machine); err == nil && facts.Confinement.Sandbox != nil {
+	if facts, err := b.subprocess.providers.Prepare(ctx, command.Dir.Machine, false); err == nil && facts.Confinement.Sandbox != nil {
 		result.Denied = strings.Contains(strings.ToLower(string(stderr.tail)), facts.Confinement.Sandbox.Denial)
 	}
 	return result, nil

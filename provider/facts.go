@@ -36,16 +36,16 @@ type Facts struct {
 	// Confinement is filled in by Inspect and Prepare.
 	Confinement Confinement `json:"confinement"`
 
-	root          bool
-	setsid, bwrap string
+	root   bool
+	setsid string
 }
 
 func parseFacts(reply shell.Reply) (Facts, error) {
 	facts := Facts{
 		System: reply.Line("system"), User: reply.Line("user"), Home: reply.Line("home"), Shell: reply.Line("shell"),
-		Ripgrep: reply.Line("rg"), RipgrepVersion: parseRipgrepVersion(reply.Line("rg-version")),
-		root: reply.Line("uid") == "0", setsid: reply.Line("setsid"), bwrap: reply.Line("bwrap"),
+		root: reply.Line("uid") == "0", setsid: reply.Line("setsid"),
 	}
+	facts.readRipgrep(reply)
 	if !strings.HasPrefix(facts.System, "Linux ") {
 		return facts, fmt.Errorf("it runs %q, and only Linux machines are supported", facts.System)
 	}
@@ -53,6 +53,10 @@ func parseFacts(reply shell.Reply) (Facts, error) {
 		return facts, fmt.Errorf("it lacks %q: install coreutils and util-linux, or busybox", missing)
 	}
 	return facts, nil
+}
+
+func (f *Facts) readRipgrep(reply shell.Reply) {
+	f.Ripgrep, f.RipgrepVersion = reply.Line("rg"), parseRipgrepVersion(reply.Line("rg-version"))
 }
 
 var ripgrepBanner = regexp.MustCompile(`^ripgrep (\d+\.\d+\.\d+)`)
@@ -71,12 +75,15 @@ func majorOf(version string) int {
 }
 
 // Prepare connects to a machine and readies it for commands, so that the next
-// one pays for neither.
-func (p *Providers) Prepare(ctx context.Context, machine string) (Facts, error) {
+// one pays for neither. With recheck, a machine that had no sandbox is probed again.
+func (p *Providers) Prepare(ctx context.Context, machine string, recheck bool) (Facts, error) {
 	h := p.host(machine)
 	link, err := h.link(ctx)
 	if err != nil {
 		return Facts{}, err
+	}
+	if recheck {
+		link.confinement.ForgetIf(lacksSandbox)
 	}
 	link.environment.Prepare()
 	link.warm.Fill()
@@ -86,6 +93,8 @@ func (p *Providers) Prepare(ctx context.Context, machine string) (Facts, error) 
 	}
 	return facts, h.unavailable(ctx, err)
 }
+
+func lacksSandbox(c Confinement) bool { return c.Sandbox == nil }
 
 // Inspect probes a connection that belongs to no Providers, and leaves nothing behind.
 func Inspect(ctx context.Context, conn transport.Conn) (Facts, error) {

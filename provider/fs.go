@@ -82,10 +82,9 @@ func (f *FS) Resolve(ctx context.Context, place Place) (Target, *Info, error) {
 }
 
 // Guess resolves a path without asking the machine, for a save that will check
-// the answer. known says that a file has been seen there.
-func (f *FS) Guess(place Place) (target Target, known bool) {
-	state := f.providers.memory.recall(place)
-	return Target{Place: place, Real: state.Real, Guessed: true}, state.Info != nil
+// the answer.
+func (f *FS) Guess(place Place) Target {
+	return Target{Place: place, Real: f.providers.memory.recall(place).Real, Guessed: true}
 }
 
 func resolveError(file string, state files.State) error {

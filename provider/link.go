@@ -60,7 +60,7 @@ func newLink(h *host, conn transport.Conn) *link {
 		if err != nil {
 			return Confinement{}, err
 		}
-		return confine.Probe(ctx, on, on.facts.bwrap, on.facts.root)
+		return confine.Probe(ctx, on, on.facts.root)
 	})
 	l.ripgrep = setUp(l, func(ctx context.Context) (ripgrep, error) { return h.findRipgrep(ctx, l) })
 	return l

@@ -26,7 +26,10 @@ done
 section setsid
 # Only with -w does it remark on every signal that ends the command.
 if setsid -f -w true 2>/dev/null; then echo "$(command -v setsid) -f -w"; else command -v setsid; fi
-section bwrap
-command -v bwrap
-section rg
-command -v rg && section rg-version && rg --version
+
+# Called again while there is none, so that installing it takes effect at once.
+find_ripgrep() {
+	section rg
+	command -v rg && section rg-version && rg --version
+}
+find_ripgrep

@@ -27,7 +27,15 @@ func (h *host) findRipgrep(ctx context.Context, on *link) (ripgrep, error) {
 	if err != nil {
 		return ripgrep{}, err
 	}
-	if facts := session.facts; facts.Ripgrep != "" {
+	facts := session.facts
+	if facts.Ripgrep == "" {
+		reply, err := session.Call(ctx, "find_ripgrep")
+		if err != nil {
+			return ripgrep{}, err
+		}
+		facts.readRipgrep(reply)
+	}
+	if facts.Ripgrep != "" {
 		return ripgrep{facts.Ripgrep, majorOf(facts.RipgrepVersion), Unconfined}, nil
 	}
 

@@ -84,10 +84,16 @@ func toolCallOf(ctx context.Context) *toolCall {
 	return call
 }
 
-// Probe returns the state of file and of every other watched path; nil means
-// absent. after names the tool call that ended just now, or is empty. Without
+// Probed is what Resolve would say of a path. With neither field, it is absent.
+type Probed struct {
+	Info *Info `json:"info,omitempty"`
+	Err  error `json:"error,omitempty"`
+}
+
+// Probe returns the state of file and of every other watched path.
+// after names the tool call that ended just now, or is empty. Without
 // that call's snapshot, the machine is asked, for all paths at once.
-func (s *Session) Probe(ctx context.Context, after, file string) (map[string]*Info, error) {
+func (s *Session) Probe(ctx context.Context, after, file string) (map[string]Probed, error) {
 	if err := checkPlace(Place{Path: file}); err != nil {
 		return nil, err
 	}
@@ -102,11 +108,11 @@ func (s *Session) Probe(ctx context.Context, after, file string) (map[string]*In
 	clear(s.touched)
 	s.mu.Unlock()
 
-	infos := make(map[string]*Info, len(states))
+	probed := make(map[string]Probed, len(states))
 	for name, state := range states {
-		infos[name] = state.Info
+		probed[name] = Probed{state.Info, resolveError(name, state)}
 	}
-	return infos, nil
+	return probed, nil
 }
 
 // takeSnapshot ends the step. Calls that ran in parallel may have watched
@@ -135,15 +141,12 @@ func (s *Session) refresh(ctx context.Context, file string) (map[string]files.St
 	watched := s.watchList(file)
 	s.mu.Unlock()
 
-	var reply shell.Reply
-	for range 3 {
-		var err error
-		if reply, err = s.providers.host(s.workspace.Machine).ask(ctx, files.Snapshot(watched)); err != nil {
-			return nil, err
-		}
-		if states, ok := s.learn(reply, watched); ok {
-			return states, nil
-		}
+	reply, err := s.providers.host(s.workspace.Machine).ask(ctx, files.Snapshot(watched))
+	if err != nil {
+		return nil, err
+	}
+	if states, ok := s.learn(reply, watched); ok {
+		return states, nil
 	}
 	return nil, shell.Malformed("snapshot", []byte(reply.Line("snapshot")))
 }

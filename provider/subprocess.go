@@ -215,8 +215,9 @@ func (h *host) confine(ctx context.Context, on *link, policy Policy, argv []stri
 		return nil, err
 	}
 	if confinement.Sandbox == nil {
+		on.confinement.ForgetIf(lacksSandbox)
 		return nil, errorf(SandboxUnavailable, "%s cannot be enforced on %s, because %s, so the command was not run: "+
-			"install bubblewrap there, or run the command with full access", policy.Mode, h.label(), confinement.Reason)
+			"install bubblewrap there, or run the command under danger-full-access", policy.Mode, h.label(), confinement.Reason)
 	}
 	profile := confine.Profile{Private: h.privateArea(), SharePIDs: policy.SharePIDs}
 	if policy.Mode == WorkspaceWrite {

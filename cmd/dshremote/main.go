@@ -79,7 +79,7 @@ A TARGET is NAME:PATH, or a local path, which goes to a machine if it lies in a 
 		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		workspaceCommand(a),
+		machineCommand(a), workspaceCommand(a), importCommand(a),
 		execCommand(a), bashCommand(a),
 		readCommand(a), writeCommand(a), lsCommand(a), grepCommand(a), globCommand(a),
 		serveCommand(a), versionCommand(),

@@ -16,6 +16,7 @@ import (
 const warmShells = 3
 
 func serveCommand(a *app) *cobra.Command {
+	var duplex bool
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the DSH plugin on stdin and stdout; the plugin starts this itself",
@@ -27,9 +28,14 @@ func serveCommand(a *app) *cobra.Command {
 			defer stop()
 
 			a.options.WarmShells, a.options.Lease = warmShells, provider.DefaultLease
-			return service.Serve(ctx, a.client(), os.Stdin, os.Stdout, a.logger)
+			in := os.Stdin
+			if duplex {
+				in = os.Stdout
+			}
+			return service.Serve(ctx, a.client(), in, os.Stdout, a.logger)
 		},
 	}
 	cmd.Flags().StringVar(&a.options.Owner, "owner", "", "end the commands that an earlier service with this owner left")
+	cmd.Flags().BoolVar(&duplex, "duplex", false, "read from stdout too, which must be a socket")
 	return cmd
 }

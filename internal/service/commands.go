@@ -7,12 +7,16 @@ import (
 	"github.com/dshremote/dshremote/provider"
 )
 
-func (s *server) prepare(ctx context.Context, c *call) (any, error) {
+type prepareArguments struct {
+	Recheck bool `json:"recheck"`
+}
+
+func (s *server) prepare(ctx context.Context, c *call, args prepareArguments) (any, error) {
 	workspace, err := s.placeOf(c)
 	if err != nil {
 		return nil, err
 	}
-	return s.client.Prepare(ctx, workspace.Machine)
+	return s.client.Prepare(ctx, workspace.Machine, args.Recheck)
 }
 
 type runArguments struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"unicode/utf8"
 
 	"github.com/dshremote/dshremote/provider"
 )
@@ -60,8 +61,8 @@ type pathArguments struct {
 	Cwd  string `json:"cwd"`
 	Path string `json:"path"`
 
-	// Guess is "always" or "known" if a save will follow, which checks the answer.
-	Guess string `json:"guess"`
+	// Guess is set if a save will follow, which checks the answer.
+	Guess bool `json:"guess"`
 }
 
 type found struct {
@@ -75,8 +76,8 @@ func (s *server) resolve(ctx context.Context, c *call, args pathArguments) (any,
 	if err != nil {
 		return nil, err
 	}
-	if guess, known := s.client.FS.Guess(place); args.Guess == "always" || args.Guess == "known" && known {
-		return found{Target: targetFrom(guess)}, nil
+	if args.Guess {
+		return found{Target: targetFrom(s.client.FS.Guess(place))}, nil
 	}
 	resolved, info, err := s.client.FS.Resolve(ctx, place)
 	return found{Target: targetFrom(resolved), Info: info}, err
@@ -122,6 +123,9 @@ func (s *server) list(ctx context.Context, c *call, args targetArguments) (any, 
 	entries, err := s.client.FS.ListDir(ctx, dir)
 	listed := make([]found, len(entries))
 	for at, entry := range entries {
+		if !utf8.ValidString(entry.Name) {
+			entry.Info = nil // No JavaScript string can name it, so DSH shows it as out of reach.
+		}
 		listed[at] = found{entry.Name, targetFrom(entry.Target), entry.Info}
 	}
 	return listed, err

@@ -86,7 +86,7 @@ func Serve(ctx context.Context, client *dshremote.Client, in io.Reader, out io.W
 		"cancel": with(s.cancel), "end-session": s.endSession,
 		"resolve": with(s.resolve), "probe": with(s.probe), "stat": with(s.stat), "lstat": with(s.lstat),
 		"read": with(s.read), "list": with(s.list), "write": with(s.write), "edit": with(s.edit),
-		"prepare": s.prepare, "run": with(s.run), "wait": with(s.wait),
+		"prepare": with(s.prepare), "run": with(s.run), "wait": with(s.wait),
 	}
 
 	httpServer := &http.Server{

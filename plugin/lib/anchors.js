@@ -55,12 +55,7 @@ function mirrored(top, machine, names) {
     return { machine, path: `/${plain.join('/')}`, top: { dir: top, path: '/' } };
 }
 function unescapeName(name) {
-    try {
-        return decodeURIComponent(name);
-    }
-    catch {
-        return name;
-    }
+    return name.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
 }
 function readRecord(file) {
     try {

@@ -11,7 +11,7 @@ import * as remote from './remote-fs.js';
 import { anchors } from './runtime.js';
 import { fileError, fileOf, spell, targetOf } from './target.js';
 const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor']);
-const GUESSES = { write: 'always', edit: 'known' };
+const SAVING_TOOLS = new Set(['write', 'edit']);
 const findings = new WeakMap();
 const spellings = new WeakMap();
 export default class RoutingFileSystem extends SandboxedFileSystem {
@@ -28,8 +28,11 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
                 return probed;
         }
         const { tool } = caller;
-        const guess = tool && argumentOf(caller, 'file_path') === path ? GUESSES[tool.exec.name] : undefined;
-        const { result } = await remote.ask(caller, 'resolve', { ...route, path, guess }, opts?.signal);
+        const find = async (guess) => (await remote.ask(caller, 'resolve', { ...route, path, guess }, opts?.signal)).result;
+        let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path);
+        if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
+            result = await find(false);
+        }
         const anchor = caller.agent ? undefined : anchors.locate(route.workspace);
         const target = targetOf(result.target, anchor);
         if (anchor)

@@ -1,3 +1,4 @@
+import { findNestedInstructions } from './instructions.js';
 import { hideAnchors } from './prompt.js';
 import { service } from './runtime.js';
 import { followSteps } from './steps.js';
@@ -7,4 +8,5 @@ export function apply(ctx) {
     ctx.effect(() => () => service.close(), 'dshremote service');
     followSteps(ctx);
     hideAnchors(ctx);
+    findNestedInstructions(ctx);
 }

@@ -1,4 +1,5 @@
 import { service } from './runtime.js';
+import { ServiceError } from './service.js';
 export function openProbes(session, after) {
     session.probes = { after, answers: new Map() };
 }
@@ -13,8 +14,8 @@ export async function probe(session, probes, path, signal) {
         probes.after = undefined;
         try {
             const { result } = await service.ask('probe', request, signal);
-            for (const [probed, info] of Object.entries(result))
-                probes.answers.set(probed, info);
+            for (const [name, probed] of Object.entries(result))
+                probes.answers.set(name, probed);
         }
         catch (error) {
             if (!signal?.aborted)
@@ -22,5 +23,8 @@ export async function probe(session, probes, path, signal) {
             throw error;
         }
     }
-    return probes.answers.get(path) ?? null;
+    const { info, error } = probes.answers.get(path) ?? {};
+    if (error)
+        throw new ServiceError(error);
+    return info ?? null;
 }

@@ -106,12 +106,12 @@ export class RemoteProcess {
     async fail(error, { search, argv, policy }) {
         if (!(error instanceof ServiceError))
             throw error;
-        if (search) {
+        if (search && error.errno === undefined) {
             await this.outputs[2].write(Buffer.from(error.message), this.terminated.signal);
             return { exitCode: 2, signal: null };
         }
         if (error.code === 'SANDBOX_UNAVAILABLE' && policy.mode !== 'danger-full-access') {
-            throw Object.assign(new SandboxUnavailableError(policy.mode), { message: error.message });
+            throw new SandboxUnavailableError(policy.mode, error.message);
         }
         throw error.errno === undefined ? error : spawnError(error.errno, policy.mode === 'danger-full-access' ? argv[0] : 'bwrap');
     }

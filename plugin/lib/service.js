@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { accessSync, chmodSync, constants as fsConstants } from 'node:fs';
 import { connect, constants } from 'node:http2';
 import { createInterface } from 'node:readline';
-import { Duplex, Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 const PROTOCOL = '1';
 const FRAME_HEADER = 5;
@@ -28,11 +28,11 @@ class Connection {
     failure;
     busy = 0;
     constructor(binary, args, env, log) {
-        this.child = spawn(binary, args, { env, windowsHide: true });
-        const pipes = Duplex.from({ readable: this.child.stdout, writable: this.child.stdin });
-        this.session = connect('http://dshremote', { createConnection: () => pipes, settings: { initialWindowSize: 1 << 20 }, maxSessionMemory: 1024 });
+        this.child = spawn(binary, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: true });
+        const socket = this.child.stdout;
+        this.session = connect('http://dshremote', { createConnection: () => socket, settings: { initialWindowSize: 1 << 20 }, maxSessionMemory: 1024 });
         this.session.once('connect', () => this.session.destroyed || this.session.setLocalWindowSize(1 << 30));
-        for (const emitter of [this.session, pipes])
+        for (const emitter of [this.session, socket])
             emitter.on('error', () => this.session.destroy());
         this.exited = once(this.child, 'exit')
             .catch((error) => (this.failure = error))
@@ -43,7 +43,7 @@ class Connection {
     keepAlive(change) {
         this.busy += change;
         const { child } = this;
-        for (const handle of [child, ...[child.stdin, child.stdout, child.stderr]]) {
+        for (const handle of [child, ...[child.stdout, child.stderr]]) {
             if (this.busy > 0)
                 handle.ref();
             else
@@ -58,7 +58,7 @@ class Connection {
     }
     async close() {
         this.keepAlive(1);
-        this.child.stdin.end();
+        this.session.destroy();
         await Promise.race([this.exited, sleep(SHUTDOWN_MS, undefined, { ref: false })]);
         this.keepAlive(-1);
     }
@@ -188,7 +188,7 @@ export class Service {
         if (this.connection === undefined || !this.running) {
             void this.connection?.close();
             makeExecutable(this.binary);
-            this.connection = new Connection(this.binary, ['serve', '--owner', this.owner], this.env, (line) => this.log(line));
+            this.connection = new Connection(this.binary, ['serve', '--duplex', '--owner', this.owner], this.env, (line) => this.log(line));
         }
         return this.connection;
     }

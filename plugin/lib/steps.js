@@ -6,7 +6,8 @@ const TIMED_TOOLS = new Set(['bash', 'glob', 'grep']);
 const PRIVATE_FILE_SYSTEM = "this agent's preset has a file system of its own, which would act on this computer: use the standard preset in a remote workspace";
 let toolCallCount = 0;
 async function prepare(session, signal) {
-    const { result } = await service.ask('prepare', { workspace: session.dir }, signal);
+    const { result } = await service.ask('prepare', { workspace: session.dir, recheck: session.refused }, signal);
+    session.refused = false;
     session.confinement = result.confinement;
 }
 export function followSteps(ctx) {
@@ -36,6 +37,9 @@ export function followSteps(ctx) {
         const session = event.type === 'turn/end' ? remoteSessionOf(source) : undefined;
         if (session)
             closeProbes(session);
+    });
+    ctx.on('fs/observed', ({ targetKey }, { kind }) => {
+        callerOf(ctx).session?.seen[kind === 'present' ? 'add' : 'delete'](targetKey);
     });
     const refuseLocalSave = async (target, _actor, next) => {
         if (!fileOf(target) && callerOf(ctx).tool?.routed === false)

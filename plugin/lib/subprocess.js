@@ -1,6 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { isAbsolute, posix, resolve } from 'node:path';
 import LocalSubprocessRuntime from '@deepseek-ai/dsh-subprocess-local';
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
+import { hostProfile, sharesPids } from './host-profile.js';
 import { ESCAPE_REFUSAL, judge } from './local-files.js';
 import { localCommands, unmark } from './marker.js';
 import { RemoteProcess } from './remote-process.js';
@@ -10,14 +12,20 @@ export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
     spawn(spec) {
         const caller = callerOf(this.ctx);
         const command = this.route(spec, caller);
-        return command ? new RemoteProcess(spec, command, caller) : super.spawn(spec);
+        if (!command)
+            return super.spawn(spec);
+        const profile = command.policy.mode === UNCONFINED.mode ? undefined : hostProfile(this.ctx, { ...command.policy, workspaceRoot: '/' });
+        if (command.argv.some((word) => word.includes('\0'))) {
+            const [program = '', ...args] = profile ? [...profile, '--', ...command.argv] : command.argv;
+            spawnSync(program, args);
+        }
+        return new RemoteProcess(spec, { ...command, policy: { ...command.policy, sharePids: sharesPids(profile) } }, caller);
     }
     route(spec, caller) {
         const marked = unmark(spec.argv);
         if (marked) {
             const workspace = marked.policy.workspaceRoot;
-            const sharePids = this.ctx.get('sandbox')?.sharesPids?.();
-            return { workspace, cwd: workdirOf(spec, caller, workspace), argv: marked.argv, policy: { mode: marked.policy.mode, workspace, sharePids } };
+            return { workspace, cwd: workdirOf(spec, caller, workspace), argv: marked.argv, policy: { mode: marked.policy.mode, workspace } };
         }
         const inAnchor = anchors.locate(spec.cwd) !== undefined;
         if (inAnchor && caller.agent && !caller.session)

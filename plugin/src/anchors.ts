@@ -76,11 +76,7 @@ function mirrored(top: string, machine: string, names: string[]): Place {
 }
 
 function unescapeName(name: string): string {
-  try {
-    return decodeURIComponent(name)
-  } catch {
-    return name
-  }
+  return name.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString())
 }
 
 function readRecord(file: string): { machine: string; path: string } {

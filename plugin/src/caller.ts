@@ -12,13 +12,20 @@ import { anchors } from './runtime.js'
 /** The machine's sandbox, as the Go package `confine` describes it. */
 export interface Confinement {
   sandbox?: { enforcement: 'full' | 'partial'; denial: string; runnerFailure: string }
+  reason?: string
+}
+
+/** With neither field, the path is absent. */
+export interface Probed {
+  info?: FsInfo
+  error?: { code: string; message: string }
 }
 
 /** The time between two tool calls in which DSH looks for instructions and skills. */
 export interface ProbeWindow {
   /** The tool call whose reply brought the answers, until they have been fetched. */
   after?: string
-  answers: Map<string, FsInfo | null>
+  answers: Map<string, Probed>
   /** DSH ignores a failed probe and tries the next, so one failure answers them all. */
   failure?: unknown
 }
@@ -30,8 +37,12 @@ export interface RemoteSession {
   place: Place
   /** The local files that hold the full output of its commands. */
   spills: Set<string>
+  /** The keys of the files that it has read or saved. */
+  seen: Set<string>
   probes?: ProbeWindow
   confinement?: Confinement
+  /** Whether its last confined command was refused for want of a sandbox, which may have been installed since. */
+  refused?: boolean
 }
 
 export interface ToolCall {
@@ -61,7 +72,7 @@ export function remoteSessionOf(session: Agent['session'] | undefined): RemoteSe
   if (!sessions.has(session)) {
     const dir = canonical(session.header.cwd)
     const place = anchors.locate(dir)
-    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set() })
+    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set() })
   }
   return sessions.get(session)
 }

@@ -19,8 +19,8 @@ import { fileError, fileOf, spell, targetOf, type RemoteFile } from './target.js
 /** These tools stat and read straight after they resolve, so one answer serves all three calls. */
 const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor'])
 
-/** How far the service may guess a path for a tool that only saves. An edit needs the file to have been read. */
-const GUESSES: Record<string, string | undefined> = { write: 'always', edit: 'known' }
+/** These tools only save, and a save checks where its path leads, so the service may guess. */
+const SAVING_TOOLS = new Set(['write', 'edit'])
 
 /** What `resolve` found out, for the tool call or the probes that asked. */
 const findings = new WeakMap<FsTarget, { owner: object; info: FsInfo | null; guessed?: boolean }>()
@@ -40,8 +40,13 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     }
 
     const { tool } = caller
-    const guess = tool && argumentOf(caller, 'file_path') === path ? GUESSES[tool.exec.name] : undefined
-    const { result } = await remote.ask<remote.Found>(caller, 'resolve', { ...route, path, guess }, opts?.signal)
+    const find = async (guess: boolean): Promise<remote.Found> =>
+      (await remote.ask<remote.Found>(caller, 'resolve', { ...route, path, guess }, opts?.signal)).result
+    let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path)
+    // DSH refuses to edit a file that it has not seen, before any save could correct the guess.
+    if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
+      result = await find(false)
+    }
     const anchor = caller.agent ? undefined : anchors.locate(route.workspace)
     const target = targetOf(result.target, anchor)
     if (anchor) spellings.set(target, anchor)

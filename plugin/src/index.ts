@@ -1,6 +1,7 @@
 // The plugin's own row: the service's lifetime, and the hooks that the providers rely on.
 
 import type { Context } from '@deepseek-ai/cordis'
+import { findNestedInstructions } from './instructions.js'
 import { hideAnchors } from './prompt.js'
 import { service } from './runtime.js'
 import { followSteps } from './steps.js'
@@ -12,4 +13,5 @@ export function apply(ctx: Context): void {
   ctx.effect(() => () => service.close(), 'dshremote service')
   followSteps(ctx)
   hideAnchors(ctx)
+  findNestedInstructions(ctx)
 }

@@ -2,8 +2,9 @@
 // after another. The service has their answers from the last tool's reply, and hands them over at once.
 
 import type { FsInfo } from '@deepseek-ai/dsh-fs'
-import type { ProbeWindow, RemoteSession } from './caller.js'
+import type { Probed, ProbeWindow, RemoteSession } from './caller.js'
 import { service } from './runtime.js'
+import { ServiceError } from './service.js'
 
 export function openProbes(session: RemoteSession, after?: string): void {
   session.probes = { after, answers: new Map() }
@@ -20,12 +21,14 @@ export async function probe(session: RemoteSession, probes: ProbeWindow, path: s
     const request = { workspace: session.dir, session: session.id, after: probes.after, path }
     probes.after = undefined
     try {
-      const { result } = await service.ask<Record<string, FsInfo | null>>('probe', request, signal)
-      for (const [probed, info] of Object.entries(result)) probes.answers.set(probed, info)
+      const { result } = await service.ask<Record<string, Probed>>('probe', request, signal)
+      for (const [name, probed] of Object.entries(result)) probes.answers.set(name, probed)
     } catch (error) {
       if (!signal?.aborted) probes.failure = error
       throw error
     }
   }
-  return probes.answers.get(path) ?? null
+  const { info, error } = probes.answers.get(path) ?? {}
+  if (error) throw new ServiceError(error)
+  return info ?? null
 }

@@ -130,14 +130,13 @@ export class RemoteProcess implements SubprocessHandle {
 
   private async fail(error: unknown, { search, argv, policy }: RemoteCommand): Promise<SubprocessOutcome> {
     if (!(error instanceof ServiceError)) throw error
-    if (search) {
+    if (search && error.errno === undefined) {
       // DSH hides why a search did not start, but shows what a failed one printed.
       await this.outputs[2].write(Buffer.from(error.message), this.terminated.signal)
       return { exitCode: 2, signal: null }
     }
     if (error.code === 'SANDBOX_UNAVAILABLE' && policy.mode !== 'danger-full-access') {
-      // DSH's own text would send the user to install a sandbox on this computer.
-      throw Object.assign(new SandboxUnavailableError(policy.mode), { message: error.message })
+      throw new SandboxUnavailableError(policy.mode, error.message)
     }
     throw error.errno === undefined ? error : spawnError(error.errno, policy.mode === 'danger-full-access' ? argv[0] : 'bwrap')
   }

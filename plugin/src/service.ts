@@ -1,14 +1,14 @@
 // The client of `dshremote serve`. See the Go package internal/service for the protocol.
 
 import { AsyncLocalStorage } from 'node:async_hooks'
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
+import { spawn, type ChildProcess } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { accessSync, chmodSync, constants as fsConstants } from 'node:fs'
 import { connect, constants, type ClientHttp2Session, type ClientHttp2Stream } from 'node:http2'
 import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
-import { Duplex, Readable } from 'node:stream'
+import { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 
 const PROTOCOL = '1'
@@ -47,21 +47,23 @@ export interface Answer<Result> {
 class Connection {
   readonly session: ClientHttp2Session
   readonly exited: Promise<unknown>
-  private readonly child: ChildProcessWithoutNullStreams
+  private readonly child: ChildProcess
   private failure: Error | undefined
   private busy = 0
 
   constructor(binary: string, args: string[], env: NodeJS.ProcessEnv, log: (line: string) => void) {
-    this.child = spawn(binary, args, { env, windowsHide: true })
-    const pipes = Duplex.from({ readable: this.child.stdout, writable: this.child.stdin })
-    this.session = connect('http://dshremote', { createConnection: () => pipes, settings: { initialWindowSize: 1 << 20 }, maxSessionMemory: 1024 })
+    this.child = spawn(binary, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: true })
+    // A child's stdout is a socket that works both ways, which node:http2 drives natively. Two pipes
+    // joined in JavaScript are slower, and crash Node if one closes during a write.
+    const socket = this.child.stdout as Socket
+    this.session = connect('http://dshremote', { createConnection: () => socket, settings: { initialWindowSize: 1 << 20 }, maxSessionMemory: 1024 })
     this.session.once('connect', () => this.session.destroyed || this.session.setLocalWindowSize(1 << 30))
     // Each call reports the failure to its own caller.
-    for (const emitter of [this.session, pipes]) emitter.on('error', () => this.session.destroy())
+    for (const emitter of [this.session, socket]) emitter.on('error', () => this.session.destroy())
     this.exited = once(this.child, 'exit')
       .catch((error: Error) => (this.failure = error))
       .finally(() => this.session.destroy())
-    createInterface(this.child.stderr).on('line', log)
+    createInterface(this.child.stderr as Socket).on('line', log)
     this.keepAlive(0)
   }
 
@@ -69,7 +71,7 @@ class Connection {
   keepAlive(change: number): void {
     this.busy += change
     const { child } = this
-    for (const handle of [child, ...([child.stdin, child.stdout, child.stderr] as Socket[])]) {
+    for (const handle of [child, ...([child.stdout, child.stderr] as Socket[])]) {
       if (this.busy > 0) handle.ref()
       else handle.unref()
     }
@@ -82,10 +84,10 @@ class Connection {
     return new ServiceError({ code: 'SERVICE_STOPPED', message })
   }
 
-  /** The end of its input tells the service to tidy the machines and exit. */
+  /** The end of the connection tells the service to tidy the machines and exit. */
   async close(): Promise<void> {
     this.keepAlive(1)
-    this.child.stdin.end()
+    this.session.destroy()
     await Promise.race([this.exited, sleep(SHUTDOWN_MS, undefined, { ref: false })])
     this.keepAlive(-1)
   }
@@ -234,7 +236,7 @@ export class Service {
     if (this.connection === undefined || !this.running) {
       void this.connection?.close()
       makeExecutable(this.binary)
-      this.connection = new Connection(this.binary, ['serve', '--owner', this.owner], this.env, (line) => this.log(line))
+      this.connection = new Connection(this.binary, ['serve', '--duplex', '--owner', this.owner], this.env, (line) => this.log(line))
     }
     return this.connection
   }

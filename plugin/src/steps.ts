@@ -19,7 +19,8 @@ const PRIVATE_FILE_SYSTEM =
 let toolCallCount = 0
 
 async function prepare(session: RemoteSession, signal?: AbortSignal): Promise<void> {
-  const { result } = await service.ask<{ confinement: Confinement }>('prepare', { workspace: session.dir }, signal)
+  const { result } = await service.ask<{ confinement: Confinement }>('prepare', { workspace: session.dir, recheck: session.refused }, signal)
+  session.refused = false
   session.confinement = result.confinement
 }
 
@@ -55,6 +56,10 @@ export function followSteps(ctx: Context): void {
   ctx.on('session/event', (source, event) => {
     const session = event.type === 'turn/end' ? remoteSessionOf(source) : undefined
     if (session) closeProbes(session)
+  })
+
+  ctx.on('fs/observed', ({ targetKey }, { kind }) => {
+    callerOf(ctx).session?.seen[kind === 'present' ? 'add' : 'delete'](targetKey)
   })
 
   const refuseLocalSave = async <Guard>(target: FsTarget, _actor: unknown, next: () => Guard | Promise<Guard>): Promise<Guard> => {

@@ -1,14 +1,15 @@
 // `ctx.subprocess`: decides where each program runs, and leaves local ones to DSH.
 
+import { spawnSync } from 'node:child_process'
 import { isAbsolute, posix, resolve } from 'node:path'
 import type { SubprocessHandle, SubprocessSpawnSpec, SubprocessTerminalHandle, SubprocessTerminalSpawnSpec } from '@deepseek-ai/dsh-subprocess'
 import LocalSubprocessRuntime from '@deepseek-ai/dsh-subprocess-local'
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller } from './caller.js'
+import { hostProfile, sharesPids } from './host-profile.js'
 import { ESCAPE_REFUSAL, judge } from './local-files.js'
 import { localCommands, unmark } from './marker.js'
 import { RemoteProcess, type RemoteCommand } from './remote-process.js'
 import { anchors } from './runtime.js'
-import type RoutingSandbox from './sandbox.js'
 
 const UNCONFINED = { mode: 'danger-full-access' } as const
 
@@ -16,7 +17,14 @@ export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
   override spawn(spec: SubprocessSpawnSpec): SubprocessHandle {
     const caller = callerOf(this.ctx)
     const command = this.route(spec, caller)
-    return command ? new RemoteProcess(spec, command, caller) : super.spawn(spec)
+    if (!command) return super.spawn(spec)
+    const profile = command.policy.mode === UNCONFINED.mode ? undefined : hostProfile(this.ctx, { ...command.policy, workspaceRoot: '/' })
+    if (command.argv.some((word) => word.includes('\0'))) {
+      // Node refuses a NUL before it starts anything, in the words that DSH passes on.
+      const [program = '', ...args] = profile ? [...profile, '--', ...command.argv] : command.argv
+      spawnSync(program, args)
+    }
+    return new RemoteProcess(spec, { ...command, policy: { ...command.policy, sharePids: sharesPids(profile) } }, caller)
   }
 
   /** Undefined means local. */
@@ -24,8 +32,7 @@ export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
     const marked = unmark(spec.argv)
     if (marked) {
       const workspace = marked.policy.workspaceRoot
-      const sharePids = (this.ctx.get('sandbox') as Partial<RoutingSandbox> | undefined)?.sharesPids?.()
-      return { workspace, cwd: workdirOf(spec, caller, workspace), argv: marked.argv, policy: { mode: marked.policy.mode, workspace, sharePids } }
+      return { workspace, cwd: workdirOf(spec, caller, workspace), argv: marked.argv, policy: { mode: marked.policy.mode, workspace } }
     }
 
     const inAnchor = anchors.locate(spec.cwd) !== undefined

@@ -50,15 +50,12 @@ type Confinement struct {
 	Reason  string   `json:"reason,omitempty"`
 }
 
-// Probe tries bubblewrap, which lies at program, or nowhere if that is "".
-func Probe(ctx context.Context, resident shell.Caller, program string, root bool) (Confinement, error) {
-	if program == "" {
-		return Confinement{Reason: "bubblewrap (bwrap) is not installed"}, nil
-	}
+// Probe tries bubblewrap on a machine. root says that the account is root.
+func Probe(ctx context.Context, resident shell.Caller, root bool) (Confinement, error) {
 	sandbox := &Sandbox{
 		Name: "bubblewrap", Enforcement: "full",
 		Denial: "read-only file system", RunnerFailure: "bwrap: ",
-		runner: []string{program}, canSharePIDs: true,
+		runner: []string{"bwrap"}, canSharePIDs: true,
 	}
 	if root {
 		sandbox.runner = append(sandbox.runner, "--cap-drop", "ALL")
@@ -74,9 +71,13 @@ func Probe(ctx context.Context, resident shell.Caller, program string, root bool
 		command := shell.Command("", sandbox.Wrap(profile, check)...)
 		return "section " + name + "\n" + strings.TrimSuffix(command, "\n") + " $$\n"
 	}
-	reply, err := resident.Call(ctx, try("private", Profile{})+try("shared", Profile{SharePIDs: true}))
+	reply, err := resident.Call(ctx, "section program; command -v bwrap\n"+try("private", Profile{})+try("shared", Profile{SharePIDs: true}))
 	if err != nil {
 		return Confinement{}, err
+	}
+	// A command's own PATH must have no say in which one runs.
+	if sandbox.runner[0] = reply.Line("program"); !path.IsAbs(sandbox.runner[0]) {
+		return Confinement{Reason: "bubblewrap (bwrap) is not installed"}, nil
 	}
 	if answer := reply.Line("private"); answer != "confined" {
 		return Confinement{Reason: fmt.Sprintf("bubblewrap does not work (%q)", answer[:min(len(answer), 300)])}, nil

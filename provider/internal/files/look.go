@@ -119,15 +119,21 @@ func ParseLook(reply shell.Reply) (State, error) {
 	state.Real = path.Clean(state.Real)
 
 	if look.Has("error") {
-		if errno := ParseErrno(look.Line("error")); !errors.Is(errno, ErrNotExist) {
-			state.Err = errno
-		}
+		state.Err = parseFailure(look.Line("error"))
 		return state, nil
 	}
 	var err error
 	state.Info, err = ParseInfo(look.Line("version"))
 	state.Content, state.Unreadable = parseContent(look, InlineRead)
 	return state, err
+}
+
+// parseFailure reads stat's complaint. Absence is no failure.
+func parseFailure(complaint string) *Errno {
+	if errno := ParseErrno(complaint); !errors.Is(errno, ErrNotExist) {
+		return errno
+	}
+	return nil
 }
 
 func parseContent(reply shell.Reply, limit int) ([]byte, *Errno) {

@@ -99,24 +99,31 @@ list() {
 	done
 }
 
-# snapshot LIMIT PATH...: a digit for each path that says whether it exists, and
-# the versions of those that do, all with one fork. A "+" before a path asks for
+# absent PATH: surely so, and not merely out of reach.
+absent() {
+	above=$1
+	while [ ! -e "$above" ]; do
+		[ ! -L "$above" ] || return
+		above=${above%/*}
+		above=${above:-/}
+	done
+	[ "$above" != "$1" ] && [ -d "$above" ] && [ -x "$above" ]
+}
+
+# snapshot LIMIT PATH...: a digit for each path, 0 if it is absent, and a line of
+# stat for each of the others, all with one fork. A "+" before a path asks for
 # its content too.
 snapshot() {
 	limit=$1 count=$(($# - 1))
 	shift
 	section snapshot
 	for path; do
-		if [ -e "${path#+}" ]; then printf 1; else printf 0; fi
+		if absent "${path#+}"; then printf 0; else printf 1 && set -- "$@" "${path#+}"; fi
 	done
 	echo
-	for path; do
-		if [ -e "${path#+}" ]; then set -- "$@" "${path#+}"; fi
-	done
-	(
-		shift "$count"
-		[ $# -eq 0 ] || exec stat -L -c "$stat_format" -- "$@"
-	)
+	if [ $# -gt $count ]; then
+		(shift $count && exec stat -L -c "$stat_format" -- "$@" 2>&1)
+	fi
 	for path; do
 		if [ "${path#+}" != "$path" ] && [ -f "${path#+}" ]; then
 			section wanted

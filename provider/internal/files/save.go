@@ -193,6 +193,9 @@ func (s Save) failure(step shell.Section, stage string, now State) error {
 			return nil
 		}
 	case "parents":
+		if errno.Code == "EEXIST" {
+			errno = ErrNotExist // A link to nothing is in the way.
+		}
 		return fmt.Errorf("%w, mkdir '%s'", errno, path.Dir(s.Real))
 	case "stage":
 		return fmt.Errorf("%w, mkdir '%s'", errno, stage)

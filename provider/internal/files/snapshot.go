@@ -30,7 +30,7 @@ func Snapshot(watched []Watched) string {
 }
 
 // ParseSnapshot reads the answer to Snapshot. Paths are not resolved. It
-// reports false if there is none, or if files came or went while it was taken.
+// reports false if there is none.
 func ParseSnapshot(reply shell.Reply, watched []Watched) (map[string]State, bool) {
 	lines := strings.Split(reply.Line("snapshot"), "\n")
 	exists, versions := lines[0], lines[1:]
@@ -43,7 +43,7 @@ func ParseSnapshot(reply shell.Reply, watched []Watched) (map[string]State, bool
 		if exists[at] == '1' {
 			var err error
 			if state.Info, err = ParseInfo(versions[0]); err != nil {
-				return nil, false
+				state.Err = parseFailure(versions[0])
 			}
 			versions = versions[1:]
 		}

@@ -20,7 +20,7 @@ func (j *Job) collect(seen streamed) (Result, error) {
 	var overtime, unsupervised int
 	for pause := tick; ; {
 		reply, err := j.insist(shell.Command("collect", j.dir,
-			strconv.FormatInt(j.stdout.offset, 10), strconv.FormatInt(j.stderr.offset, 10), strconv.Itoa(collectLimit)))
+			strconv.FormatInt(j.stdout.offset.Load(), 10), strconv.FormatInt(j.stderr.offset.Load(), 10), strconv.Itoa(collectLimit)))
 		switch {
 		case err != nil:
 			return Result{}, unknown(err)

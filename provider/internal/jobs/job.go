@@ -19,9 +19,6 @@ import (
 )
 
 const (
-	// acknowledgeEvery must stay well below supervisor.sh's spool_bytes.
-	acknowledgeEvery = 2 << 20
-
 	// outagePatience is how long a job waits for a lost link to come back.
 	outagePatience = 30 * time.Second
 
@@ -88,8 +85,8 @@ type Job struct {
 // New prepares a job in a private folder. resident should reconnect as needed.
 func New(spec Spec, folder string, resident shell.Caller) *Job {
 	j := &Job{spec: spec, dir: folder + "/job-" + rand.Text(), resident: resident}
-	j.stdout = &output{job: j, name: "out", sink: spec.Stdout}
-	j.stderr = &output{job: j, name: "err", sink: spec.Stderr}
+	j.stdout = newOutput(j, "out", spec.Stdout)
+	j.stderr = newOutput(j, "err", spec.Stderr)
 	return j
 }
 
@@ -205,29 +202,4 @@ func parseStatus(status string) (Result, error) {
 
 func unknown(cause error) error {
 	return fmt.Errorf("%w; %w", cause, ErrUnknownOutcome)
-}
-
-// output passes one stream on and counts it. One goroutine writes at a time.
-type output struct {
-	job  *Job
-	name string
-	sink io.Writer
-
-	offset, acknowledged int64
-	failure              error
-}
-
-func (o *output) Write(data []byte) (int, error) {
-	if o.sink != nil && o.failure == nil {
-		if _, o.failure = o.sink.Write(data); o.failure != nil {
-			o.job.background.Go(o.job.Stop)
-		}
-	}
-	o.offset += int64(len(data))
-	if o.offset-o.acknowledged >= acknowledgeEvery {
-		o.acknowledged = o.offset
-		script := shell.Command("acknowledge", o.job.dir, o.name, strconv.FormatInt(o.offset, 10))
-		o.job.background.Go(func() { _, _ = o.job.insist(script) })
-	}
-	return len(data), nil
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
@@ -18,19 +17,20 @@ type streamed struct {
 	result   Result
 	err      error
 
-	stdoutSize int64
+	sizes map[string]int64 // of the streams that have ended
 }
 
 // stream starts the job and follows it for as long as its channel serves.
 func (j *Job) stream(s *shell.Shell) streamed {
-	var workers sync.WaitGroup
 	// Not waited for: it may be blocked on the caller's reader, which only the caller can free.
 	go j.feed(s)
-	workers.Go(func() {
+	stdoutEnded := make(chan struct{})
+	go func() {
+		defer close(stdoutEnded)
 		if stdout, err := s.Sections(s.Stdout()); err == nil {
 			_, _ = io.Copy(j.stdout, stdout)
 		}
-	})
+	}()
 
 	// A process left behind may hold the pipes for ever. The spool then says
 	// exactly what was written in time, however slow the link or the reader.
@@ -39,13 +39,13 @@ func (j *Job) stream(s *shell.Shell) streamed {
 	defer drain.Stop()
 
 	seen := j.follow(s, drain)
-	if !seen.complete {
-		_ = s.Close()
+	if seen.complete {
+		j.stdout.await(seen.sizes["out"], stdoutEnded)
 	}
-	workers.Wait()
 	_ = s.Close()
-	// A cut looks like the end of stdout.
-	seen.complete = seen.complete && j.stdout.offset >= seen.stdoutSize
+	<-stdoutEnded
+	// A cut looks like the end of a stream.
+	seen.complete = seen.complete && j.stdout.offset.Load() >= seen.sizes["out"] && j.stderr.offset.Load() >= seen.sizes["err"]
 	return seen
 }
 
@@ -84,6 +84,7 @@ func (w ignoreFailure) Write(data []byte) (int, error) {
 
 // follow reads stderr, on which the supervisor's records stand between the command's own bytes.
 func (j *Job) follow(s *shell.Shell, drain *time.Timer) (seen streamed) {
+	seen.sizes = map[string]int64{}
 	stderr, err := s.Sections(s.Stderr())
 	for lingering := false; err == nil; {
 		var record string
@@ -95,13 +96,18 @@ func (j *Job) follow(s *shell.Shell, drain *time.Timer) (seen streamed) {
 			seen.result, seen.err = parseStatus(record)
 			seen.exited = time.Now()
 			drain.Reset(j.spec.Grace)
-		case "size":
-			seen.stdoutSize, _ = strconv.ParseInt(detail, 10, 64)
+		case "out", "err":
+			seen.sizes[kind], _ = strconv.ParseInt(detail, 10, 64)
+		case "detached":
+			return seen
 		case "lingering":
 			lingering = true
 		case "drained":
 			if seen.exited.IsZero() {
 				return seen
+			}
+			if len(seen.sizes) < 2 {
+				seen.err = unknown(errors.New("something on the machine ended the process that carried the command's output"))
 			}
 			drain.Stop()
 			seen.complete, seen.result.Lingering = true, lingering

@@ -20,20 +20,29 @@ record() {
 	section "$1" >&3
 }
 
+# count_reads: sets $reads from dd's report, which a warning may precede.
+count_reads() {
+	while IFS='+ ' read -r full short words; do
+		[ "$words" = 'records in' ] && reads=$((full + short)) && return
+	done
+	return 1
+}
+
 # pump STREAM: copies input to output and to the spool, and waits while that is
 # full. dd passes on each read at once, and stops now and then to let us count.
+# The record tells the client how many bytes to expect, or -1 if we cannot count.
 pump() {
 	stream=$1 offset=0
 	set -- 0
 	while :; do
-		if ! dd bs=32768 count=256 2>"$stream-reads" | tee -a "$stream.$offset" ||
-			! IFS='+ ' read -r whole_reads short_reads _ <"$stream-reads"; then
+		if ! dd bs=32768 count=256 2>"$stream-reads" | tee -a "$stream.$offset" || ! count_reads <"$stream-reads"; then
 			# With no room for a spool the job still runs; it only cannot be resumed.
 			rm -f whole
+			record "$stream -1"
 			exec cat
 		fi
 		size=$(wc -c <"$stream.$offset")
-		[ $((whole_reads + short_reads)) -eq 256 ] || break
+		[ "$reads" -eq 256 ] || break
 		[ "$size" -ge $segment_bytes ] || continue
 		offset=$((offset + size))
 		true >"$stream.$offset"
@@ -42,7 +51,7 @@ pump() {
 			if [ -e "$stream.$1" ]; then sleep 0.05; else shift; fi
 		done
 	done
-	[ "$stream" = err ] || record "size $((offset + size))"
+	record "$stream $((offset + size))"
 }
 
 # relay STREAM: the attachment to the channel. When it fails or is killed, the
@@ -54,7 +63,9 @@ relay() {
 	wait $!
 	failed=$?
 	true >"$1-relay"
-	[ $failed -eq 0 ] || exec cat >/dev/null
+	[ $failed -ne 0 ] || return
+	record detached &
+	exec cat >/dev/null
 }
 
 # refuse WHAT CODE: the command did not start.
@@ -120,6 +131,7 @@ run() {
 # linger: stands for the command's group while any of it lives, so that its id
 # is known to be ours.
 linger() {
+	exec >/dev/null 3>&- 6<&-
 	while [ -e "$job/pid" ] && kill -s 0 -- "-$group"; do sleep 1; done
 }
 
@@ -141,7 +153,7 @@ supervise() {
 	true >drained
 	if read -r group <pid && kill -s 0 -- "-$group"; then
 		# In the background, because sshd counts the channel until we exit.
-		linger >/dev/null 3>&- 6<&- &
+		linger &
 		echo "$! $0" >owner
 		record lingering
 	fi

@@ -191,14 +191,17 @@ func sortByTime(listing []byte) []byte {
 
 var messageStart = regexp.MustCompile(`(?m)^(regex parse error:|error parsing glob |the literal |No files were searched|.*\(os error \d+\)$)`)
 
-// modernise words an old rg's complaints as a new one does.
+// unresolvable matches ENOENT, ENOTDIR and ELOOP.
+var unresolvable = regexp.MustCompile(`^[^:]*\(os error (2|20|40)\)`)
+
+// modernise words an old rg's complaints as the one that DSH ships does.
 func modernise(complaints []byte, paths []string) []byte {
 	text := strings.Replace(string(complaints), `the literal '"\n"'`, `the literal "\n"`, 1)
 	for _, named := range paths {
-		missing := ": No such file or directory"
-		if rest, ok := strings.CutPrefix(text, named+missing); ok {
-			text = named + ": IO error for operation on " + named + missing + rest
+		if cause, ok := strings.CutPrefix(text, named+": "); ok && unresolvable.MatchString(cause) {
+			text = named + ": IO error for operation on " + text
 		}
 	}
+	text = strings.ReplaceAll(text, "Too many levels of symbolic links (os", "Symbolic link loop (os")
 	return []byte(messageStart.ReplaceAllString(text, "rg: $1"))
 }

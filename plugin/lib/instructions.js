@@ -1,0 +1,13 @@
+import { posix } from 'node:path';
+import { remoteSessionOf } from './caller.js';
+export function findNestedInstructions(ctx) {
+    ctx.on('tools/post-execute', async (exec, _result, next) => {
+        const decision = await next();
+        const session = remoteSessionOf(exec.agent?.session);
+        const args = exec.arguments;
+        if (session && typeof args?.file_path === 'string' && posix.isAbsolute(args.file_path)) {
+            Reflect.set(exec, 'arguments', Object.freeze({ ...args, file_path: posix.relative(session.place.path, args.file_path) }));
+        }
+        return decision;
+    }, { prepend: true });
+}
