@@ -224,9 +224,8 @@ func TestAMachineThatCannotConfineRefusesConfinedCommands(t *testing.T) {
 			b := addBox(t, client, "box", cfg)
 			a := start(t, client.Install, dsh.Options{Dir: b.anchor, Approver: true})
 
-			a.do(bash("touch unconfined"), "Error", "bubblewrap", "full access")
-			a.do(background("touch unconfined"), "bash-1")
-			a.do(jobWait("bash-1"), "bubblewrap")
+			a.do(bash("touch unconfined"), "Error", "bubblewrap", dsh.FullAccess)
+			a.do(background("touch unconfined"), "Error", "bubblewrap")
 			a.do(write("inside", "x"), "Created file")
 			a.do(write("/home/dev/outside", "x"), denied)
 			a.do(grep("on box"), "a.txt")
