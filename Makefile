@@ -46,6 +46,7 @@ lint: setup ## Check the Go, shell and TypeScript sources
 bench: package ## Time the agent's steps at 0, 40 and 100 ms RTT beside stock DSH
 	@scripts/setup.sh system dsh
 	go run $(AS_ROOT) ./integration/bench
+	go run $(AS_ROOT) ./integration/login/coldbench
 
 demo: ## Watch DSH fix a failing test over SSH; needs no API key and no server
 	@scripts/setup.sh dsh

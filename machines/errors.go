@@ -1,6 +1,7 @@
 package machines
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -10,6 +11,8 @@ type NotConfiguredError struct {
 	ID string
 	// Removed is the machine as it was, or nil if there is no record of it.
 	Removed *Machine
+
+	freeName string // Its name, or a variant if another machine has taken that.
 }
 
 func (e *NotConfiguredError) Error() string {
@@ -17,8 +20,10 @@ func (e *NotConfiguredError) Error() string {
 		return fmt.Sprintf("machine is no longer configured, and its id %q is not on record: "+
 			"restore machines.json, or run `dshremote machine add NAME DEST` and add the workspace again", e.ID)
 	}
+	again := *e.Removed
+	again.Name = cmp.Or(e.freeName, again.Name)
 	return fmt.Sprintf("machine is no longer configured: %s (%s) was removed; to resume its workspaces, run `%s`",
-		e.Removed.Name, e.Removed.Destination, e.Removed.AddCommand())
+		e.Removed.Name, e.Removed.Destination, again.AddCommand())
 }
 
 // UnknownNameError reports a name that no machine has.
@@ -31,7 +36,7 @@ type UnknownNameError struct {
 
 func (e *UnknownNameError) Error() string {
 	if e.Removed != nil {
-		return (&NotConfiguredError{e.Removed.ID, e.Removed}).Error()
+		return (&NotConfiguredError{ID: e.Removed.ID, Removed: e.Removed}).Error()
 	}
 	known := "there are no machines yet"
 	if len(e.Known) > 0 {

@@ -54,6 +54,7 @@ var (
 	namePattern  = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN._@+-]{0,63}$`)
 	drivePattern = regexp.MustCompile(`^[A-Za-z]$`)
 	idPattern    = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
+	notInName    = regexp.MustCompile(`[^\pL\pM\pN._@+-]+`)
 	notInID      = regexp.MustCompile(`[^a-z0-9]+`)
 	colorPattern = regexp.MustCompile(`^(#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]{3,20})$`)
 )
@@ -67,6 +68,20 @@ func CheckName(name string) error {
 		return fmt.Errorf("%q cannot name a machine: use up to 64 letters, digits and . _ @ + -, starting with a letter or digit", name)
 	}
 	return nil
+}
+
+// FreeName makes a valid, unused machine name of free text.
+func FreeName(text string, existing []Machine) string {
+	runes := []rune(strings.Trim(notInName.ReplaceAllString(text, "-"), ".@+-"))
+	stem := string(runes[:min(len(runes), 48)])
+	if CheckName(stem) != nil {
+		stem = strings.TrimSuffix("machine-"+stem, "-")
+	}
+	name := stem
+	for n := 2; slices.ContainsFunc(existing, func(m Machine) bool { return strings.EqualFold(m.Name, name) }); n++ {
+		name = fmt.Sprintf("%s-%d", stem, n)
+	}
+	return name
 }
 
 // CheckColor says why color cannot be a machine's colour, if so.

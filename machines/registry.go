@@ -75,7 +75,11 @@ func (r *Registry) ByID(id string) (Machine, error) {
 	if i := slices.IndexFunc(all.Machines, hasID); i >= 0 {
 		return all.Machines[i].clone(), nil
 	}
-	return Machine{}, &NotConfiguredError{ID: id, Removed: all.lastRemoved(hasID)}
+	gone := &NotConfiguredError{ID: id, Removed: all.lastRemoved(hasID)}
+	if gone.Removed != nil {
+		gone.freeName = FreeName(gone.Removed.Name, all.Machines)
+	}
+	return Machine{}, gone
 }
 
 // Add records a machine and returns it as stored. If a removed machine led to

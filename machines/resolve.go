@@ -17,6 +17,13 @@ import (
 // ssh_config names none. Some versions list more.
 var defaultIdentities = []string{"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519"}
 
+// methodSwitches are the keywords that turn login methods off.
+var methodSwitches = map[string]string{
+	"publickey":            "pubkeyauthentication",
+	"keyboard-interactive": "kbdinteractiveauthentication",
+	"password":             "passwordauthentication",
+}
+
 // resolve gives the endpoint of m itself, and the ProxyJump of its ssh_config.
 func resolve(ctx context.Context, m Machine) (e Endpoint, proxyJump []string, err error) {
 	destination, err := ParseDestination(m.Destination)
@@ -83,27 +90,26 @@ func (e *Endpoint) setLogin(m Machine, config sshConfig, tokens tokens) {
 	if e.Methods == nil {
 		e.Methods = []string{"publickey", "keyboard-interactive", "password"}
 	}
-	e.Methods = slices.DeleteFunc(e.Methods, func(method string) bool {
-		return config.off(strings.Replace(strings.Replace(method, "publickey", "pubkey", 1), "keyboard-", "kbd", 1) + "authentication")
-	})
+	e.Methods = slices.DeleteFunc(e.Methods, func(method string) bool { return config.off(methodSwitches[method]) })
 	if m.Password {
 		e.Methods = append([]string{"password", "keyboard-interactive"}, e.Methods...)
 	}
 	e.Prompts = config.number("numberofpasswordprompts", 3)
 	e.Batch = config.on("batchmode")
 
-	e.Identities = slices.Clone(m.Identities)
-	files := &e.Identities
-	if !slices.ContainsFunc(defaultIdentities, func(path string) bool { return !slices.Contains(config["identityfile"], path) }) {
-		files = &e.DefaultIdentities
-	}
-	// As with ssh -i, naming a key turns the default ones off.
-	if files == &e.Identities || len(m.Identities) == 0 {
-		for _, path := range config["identityfile"] {
-			if path != "none" {
-				*files = append(*files, tokens.path(path))
-			}
+	var configured []string
+	for _, path := range config["identityfile"] {
+		if path != "none" {
+			configured = append(configured, tokens.path(path))
 		}
+	}
+	switch {
+	case !areDefaultIdentities(config["identityfile"]):
+		e.Identities = slices.Concat(m.Identities, configured)
+	case len(m.Identities) > 0: // As with ssh -i, naming a key turns the default ones off.
+		e.Identities = m.Identities
+	default:
+		e.DefaultIdentities = configured
 	}
 	for _, path := range config["certificatefile"] {
 		e.Certificates = append(e.Certificates, tokens.path(path))
@@ -119,6 +125,15 @@ func (e *Endpoint) setLogin(m Machine, config sshConfig, tokens tokens) {
 	case forward != "" && !config.off("forwardagent"):
 		e.ForwardAgent = agentAddress(forward, tokens)
 	}
+}
+
+func areDefaultIdentities(paths []string) bool {
+	for _, path := range defaultIdentities {
+		if !slices.Contains(paths, path) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(paths, func(path string) bool { return !strings.HasPrefix(path, "~/.ssh/id_") })
 }
 
 func agentAddress(setting string, tokens tokens) string {

@@ -12,8 +12,12 @@ GOLANGCI_LINT_VERSION=2.12.2
 # Each line is a program and the Debian package that holds it.
 SYSTEM_PROGRAMS='
 bwrap bubblewrap
+busybox busybox
+dbus-daemon dbus-daemon
+dbus-send dbus-bin
 gcc gcc
 git git
+gnome-keyring-daemon gnome-keyring
 nsenter util-linux
 ps procps
 rg ripgrep

@@ -55,7 +55,9 @@ func (k *link) openChannel(ctx context.Context, request, argument string) (*Chan
 	opened := make(chan result)
 	// The library's call takes no context, so it may outlast this one.
 	go func() {
+		start := time.Now()
 		session, requests, err := k.client.OpenChannel("session", nil)
+		k.latency.CompareAndSwap(0, int64(time.Since(start))) // Until a keepalive measures it.
 		k.countOpening(err)
 		if err != nil {
 			select {

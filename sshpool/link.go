@@ -83,8 +83,8 @@ func (k *link) live() {
 		requests := k.client.HandleChannelOpen("auth-agent@openssh.com")
 		helpers.Go(func() { forwardAgent(k.ctx, requests, k.endpoint.ForwardAgent) })
 	}
+	// No probe goes out at once: under sshd's Nagle algorithm its reply would hold up the first channel's.
 	probes := make(chan struct{}, 1)
-	probes <- struct{}{} // For a first latency.
 	helpers.Go(func() {
 		for range probes {
 			_, _ = k.ping()

@@ -105,6 +105,9 @@ func New(config Config) *Pool {
 // or Retry is called, because repeating one locks accounts. A failure to
 // connect is an *Error.
 func (p *Pool) Connect(ctx context.Context, m machines.Machine) (*Conn, error) {
+	if m.ID == "" {
+		return nil, fmt.Errorf("machine %q has no ID: add it to the registry, or use Probe", m.Name)
+	}
 	for {
 		current, err := p.attemptFor(m)
 		if err != nil {

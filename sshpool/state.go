@@ -19,7 +19,7 @@ const (
 // State is a machine's live state.
 type State struct {
 	Status Status
-	// Latency is the last round trip measured while Connected.
+	// Latency is the last round trip measured while Connected, or zero before the first.
 	Latency time.Duration
 	// Reason says why the machine is Offline.
 	Reason error

@@ -1,13 +1,10 @@
 package sshpool
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"os/exec"
 
 	"golang.org/x/crypto/ssh"
 
@@ -60,7 +57,7 @@ func (l *login) vouch(offered ssh.PublicKey) (voucher string, err error) {
 	if l.twin != nil && !sameKey(key, l.twin.hostKey) {
 		return "", errors.New("another server answers at the same address")
 	}
-	if err := l.checkRevocationList(offered); err != nil {
+	if err := checkRevocationList(l.ctx, l.endpoint.RevokedHostKeys, offered); err != nil {
 		return "", err
 	}
 	voucher, err = known.verify(offered)
@@ -105,36 +102,6 @@ func (l *login) confirmKey(mismatch *HostKeyError) error {
 		return fmt.Errorf("%s. It was not confirmed, so nothing was changed", mismatch.Error())
 	}
 	return l.known.replace(mismatch)
-}
-
-// checkRevocationList leaves RevokedHostKeys to ssh-keygen if it is in OpenSSH's
-// binary form. As in ssh, a list that cannot be read refuses every key.
-func (l *login) checkRevocationList(offered ssh.PublicKey) error {
-	path := l.endpoint.RevokedHostKeys
-	if path == "" {
-		return nil
-	}
-	list, err := os.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("cannot read RevokedHostKeys: %w", err)
-	}
-	revoked := fmt.Errorf("host key %s is revoked by %s", describeKey(offered), path)
-	if bytes.HasPrefix(list, []byte("SSHKRL\n")) {
-		query := exec.CommandContext(l.ctx, "ssh-keygen", "-Q", "-f", path, "-")
-		query.Stdin = bytes.NewReader(ssh.MarshalAuthorizedKey(offered))
-		if output, err := query.CombinedOutput(); bytes.Contains(output, []byte("REVOKED")) {
-			return revoked
-		} else if err != nil {
-			return fmt.Errorf("ssh-keygen cannot read RevokedHostKeys %s: %w", path, err)
-		}
-		return nil
-	}
-	for line := range bytes.Lines(list) {
-		if key, _, _, _, err := ssh.ParseAuthorizedKey(line); err == nil && sameKey(plainKey(key), plainKey(offered)) {
-			return revoked
-		}
-	}
-	return nil
 }
 
 func (l *login) hostKeyFix(err error) string {

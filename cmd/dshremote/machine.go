@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
@@ -43,6 +45,7 @@ DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, or a whole ssh c
 				return err
 			}
 			cmd.PrintErrf("Added %s (%s). Check it with `dshremote machine test %[1]s`.\n", m.Name, m.Destination)
+			warnOfMissingFiles(a, m)
 			return nil
 		},
 	}
@@ -73,6 +76,7 @@ Only what you name changes. Clear a setting with an empty value (--jump '') or w
 				return err
 			}
 			cmd.PrintErrf("Changed %s (%s).\n", m.Name, m.Destination)
+			warnOfMissingFiles(a, m)
 			if cmd.Flags().Changed("remember") && !m.Remember {
 				return machines.OpenSecrets(a.stateDir()).ForgetAll(m.ID)
 			}
@@ -82,6 +86,15 @@ Only what you name changes. Clear a setting with an empty value (--jump '') or w
 	flags.register(command)
 	command.Flags().StringVar(&newName, "name", "", "rename the machine to `NAME`")
 	return command
+}
+
+// warnOfMissingFiles does not refuse them, as a key may be issued or mounted later.
+func warnOfMissingFiles(a *app, m machines.Machine) {
+	for _, path := range append(m.Identities, m.SSHConfig) {
+		if _, err := os.Stat(path); err != nil && filepath.IsAbs(path) {
+			a.logger.Warn("this file does not exist yet", "path", path)
+		}
+	}
 }
 
 func machineRemoveCommand(a *app) *cobra.Command {

@@ -151,6 +151,8 @@ func (im *importer) importWorkspaces() {
 		name := m.Name + ":" + place.Path
 		if current, adopted, _ := anchors.Locate(anchor.Canonical(dir)); adopted && current == place {
 			im.report("workspace", name, Present, dir)
+		} else if adopted {
+			im.report("workspace", name, Skipped, dir+" was imported before, and stays with that machine")
 		} else if err := anchors.Adopt(dir, place); err != nil {
 			im.report("workspace", name, Failed, err.Error())
 		} else {

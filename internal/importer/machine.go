@@ -3,15 +3,11 @@ package importer
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dshremote/dshremote/machines"
 )
-
-var notInName = regexp.MustCompile(`[^\pL\pM\pN._@+-]+`)
 
 func (im *importer) importMachine(source sourceMachine) {
 	destination := source.destination("root")
@@ -56,7 +52,7 @@ func (im *importer) add(m machines.Machine, source login, destination machines.D
 	if i := slices.IndexFunc(existing, m.SamePlace); i >= 0 {
 		m, outcome = existing[i], Present
 	} else if err == nil {
-		m.Name = freeName(m.Name, existing)
+		m.Name = machines.FreeName(m.Name, existing)
 		m, err = im.registry.Add(m)
 	}
 	if err != nil {
@@ -92,18 +88,4 @@ func (im *importer) remember(m machines.Machine, kind string, name machines.Secr
 	default:
 		im.report(kind, m.Name, Imported, "in the OS keyring")
 	}
-}
-
-// freeName makes a valid, unused machine name of free text.
-func freeName(text string, existing []machines.Machine) string {
-	runes := []rune(strings.Trim(notInName.ReplaceAllString(text, "-"), ".@+-"))
-	stem := string(runes[:min(len(runes), 48)])
-	if machines.CheckName(stem) != nil {
-		stem = strings.TrimSuffix("machine-"+stem, "-")
-	}
-	name := stem
-	for n := 2; slices.ContainsFunc(existing, func(m machines.Machine) bool { return strings.EqualFold(m.Name, name) }); n++ {
-		name = fmt.Sprintf("%s-%d", stem, n)
-	}
-	return name
 }
