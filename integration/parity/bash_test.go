@@ -52,7 +52,8 @@ func TestBashRunsTheCommandAsWritten(t *testing.T) {
 		p.same(bash("echo $NO_COLOR $TERM $PAGER $GIT_PAGER ${DEEPSEEK_API_KEY-unset} ${DSH_SESSION_ID:+session}"), "1 dumb cat cat unset session")
 		p.same(bash("cat; read -r x || echo eof; readlink /proc/self/fd/0; test -t 1 || echo no terminal"), "eof\n/dev/null\nno terminal")
 		p.same(bash("ls /proc/self/fd | grep -x ."), "0\n1\n2\n3\n")
-		p.same(bash("grep -E '^Sig(Blk|Ign)' /proc/self/status"), "SigIgn:\t0000000000000000")
+		// No ordinary signal is blocked or ignored. The higher ones are the C library's.
+		p.same(bash("grep -cE '^Sig(Blk|Ign).*0{7}$' /proc/self/status"), "2\n")
 		p.same(bash("yes | head -n 1; echo ${PIPESTATUS[@]}"), "141 0")
 		p.same(bash("echo x >/dev/tty"), "No such device")
 		p.same(bash("exec >&- 2>&-; sleep 0.1; exit 4"), "[exit code: 4]")
@@ -60,6 +61,7 @@ func TestBashRunsTheCommandAsWritten(t *testing.T) {
 		p.same(bash("./a.txt"), "126")
 		p.same(bash("if then"), "syntax error")
 		p.same(bash("-x"), "option requires an argument")
+		p.same(bash("echo a\x00b"), "null bytes")
 		p.same(bash(": "+strings.Repeat("'x'", 30000)+"; echo long"), "long")
 		p.same(bash(": "+strings.Repeat("x", 140000)), "E2BIG")
 		p.same(bash("cd sub; export KEPT=1; umask 077"), "no output")

@@ -69,13 +69,6 @@ func TestRootsSaveKeepsTheOwner(t *testing.T) {
 	})
 }
 
-func TestANulInAnArgumentIsRefused(t *testing.T) {
-	play(t, scene{}, func(p *twin) {
-		p.differ(bash("touch a\x00b"), "without null bytes", "remove it")
-		p.differ(grep("a\x00b"), "could not start", "Error: grep")
-	})
-}
-
 func TestCommandsGetTheLoginEnvironmentAndNothingLocal(t *testing.T) {
 	confinedAndNot(t, scene{
 		setup: `mkdir ~/bin; printf '#!/bin/sh\necho own tool\n' >~/bin/tool; chmod +x ~/bin/tool

@@ -70,6 +70,7 @@ func TestSearchFindsWhatRipgrepFinds(t *testing.T) {
 		p.same(grep("(unclosed"), "regex parse error")
 		p.same(grep("a(?=b)"), "look-around")
 		p.same(grep("two\nlines"), "Error")
+		p.same(grep("nul\x00"), "Error")
 		p.same(grep("x").With("include", "[unclosed"), "Error")
 		p.same(grep("x").With("path", "missing"), "No such file")
 		p.differ(grep("x").With("path", "loop"), "os error 40", "os error 40") // each rg has its own words

@@ -159,7 +159,8 @@ func (m *Machine) Command(ctx context.Context, account string, argv ...string) *
 	cmd := exec.CommandContext(ctx, "nsenter", append([]string{
 		"--target", strconv.Itoa(m.init.Process.Pid), "--mount", "--pid", "--uts",
 		"/usr/bin/setpriv", "--reuid", account, "--regid", account, "--init-groups",
-		"/bin/sh", "-c", `umask 022; cd; exec "$@"`, "sh",
+		// The umask and ignored signals of whoever runs the tests must not show.
+		"/usr/bin/env", "--default-signal", "/bin/sh", "-c", `umask 022; cd; exec "$@"`, "sh",
 	}, argv...)...)
 	cmd.Env = []string{"PATH=" + SearchPath, "HOME=" + home, "USER=" + account, "LOGNAME=" + account}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
