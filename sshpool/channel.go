@@ -160,8 +160,10 @@ func (k *link) countOpening(err error) {
 		k.sessions--
 		k.limited = true
 		k.releaseLocked()
-	} else if k.open++; k.open > k.mostOpen {
-		k.mostOpen = k.open
+	} else {
+		k.open++
+		k.granted++
+		k.mostOpen = max(k.mostOpen, k.open)
 	}
 	k.pool.announceLocked()
 }
@@ -180,4 +182,10 @@ func (k *link) isUnused() bool {
 	k.pool.mu.Lock()
 	defer k.pool.mu.Unlock()
 	return k.open == 0
+}
+
+func (k *link) sessionsGranted() int {
+	k.pool.mu.Lock()
+	defer k.pool.mu.Unlock()
+	return k.granted
 }

@@ -84,7 +84,8 @@ func (c *Conn) Start(ctx context.Context, line string) (*Channel, error) {
 }
 
 func (c *Conn) start(ctx context.Context, request, argument string) (*Channel, error) {
-	for idleRefusals := 0; ; {
+	idleRefusals, grantedBefore := 0, 0
+	for {
 		k, err := c.reserve(ctx)
 		if err != nil {
 			return nil, err
@@ -98,6 +99,9 @@ func (c *Conn) start(ctx context.Context, request, argument string) (*Channel, e
 			// Nothing was started, so another link may serve. reserve reports the loss of main.
 			k.cancel(fmt.Errorf("the connection to %s was lost: %w", k.endpoint.Label, err))
 		case k.isUnused():
+			if granted := k.sessionsGranted(); granted != grantedBefore {
+				idleRefusals, grantedBefore = 0, granted // Others get in, so this caller was only unlucky.
+			}
 			if idleRefusals++; idleRefusals == refusalsWhenIdle {
 				return nil, fmt.Errorf("%s allows this login no session (%s): check MaxSessions and the account's restrictions",
 					k.endpoint.Label, printable.Line(refusal.Message))

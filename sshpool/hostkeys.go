@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -98,9 +97,7 @@ func (h *HostKeys) lookUp(e machines.Endpoint) (*knownKeys, error) {
 	var withoutPort []hostLine
 	for _, path := range e.KnownHostsFiles {
 		lines, err := readKnownHosts(path)
-		if err != nil {
-			return nil, err
-		}
+		known.unreadable = errors.Join(known.unreadable, err)
 		for _, line := range lines {
 			switch exact := line.matches(known.name); {
 			case !exact && !line.matches(known.principal):
@@ -117,7 +114,7 @@ func (h *HostKeys) lookUp(e machines.Endpoint) (*knownKeys, error) {
 		}
 	}
 	if len(known.listed) == 0 {
-		known.withoutPort = slices.Clip(withoutPort)
+		known.withoutPort = withoutPort
 	}
 	return known, nil
 }

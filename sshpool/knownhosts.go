@@ -31,7 +31,7 @@ func readKnownHosts(file string) ([]hostLine, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("%w: make it readable, since it may hold this host's key", err)
+		return nil, err
 	}
 	var lines []hostLine
 	number := 0

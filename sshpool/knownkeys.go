@@ -63,6 +63,7 @@ type knownKeys struct {
 	ours                         hostRecord
 	listed, authorities, revoked []hostLine
 	withoutPort                  []hostLine // They vouch for a key, as in ssh, but contradict none.
+	unreadable                   error      // As in ssh, a file that cannot be read stops no login.
 
 	spent []string // Key types that did not match an imported pin.
 }
@@ -93,8 +94,7 @@ func (k *knownKeys) algorithms() []string {
 	if len(k.authorities) > 0 {
 		algorithms = preferring(algorithms, isCertificate)
 	}
-	algorithms = slices.DeleteFunc(algorithms, func(algorithm string) bool { return slices.Contains(k.spent, keyType(algorithm)) })
-	return algorithms
+	return slices.DeleteFunc(algorithms, func(algorithm string) bool { return slices.Contains(k.spent, keyType(algorithm)) })
 }
 
 // keyType is the type of the plain key behind a host key algorithm.

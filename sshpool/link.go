@@ -44,6 +44,7 @@ type link struct {
 	references int
 	sessions   int  // Being opened, or open until the server closes them.
 	open       int  // Those of them that the server has confirmed.
+	granted    int  // Ever.
 	mostOpen   int  // The server's MaxSessions is at least this.
 	limited    bool // The server has refused to go beyond mostOpen.
 }

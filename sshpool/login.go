@@ -61,6 +61,9 @@ func (d *dialer) login(ctx context.Context, endpoint machines.Endpoint, hop stri
 	if err != nil {
 		return nil, &Error{Stage: StageHostKey, Err: err}
 	}
+	if known.unreadable != nil {
+		d.report(Event{Hop: hop, Detail: fmt.Sprintf("known hosts were passed over: %v", known.unreadable)})
+	}
 	var mismatch error
 	for {
 		l := &login{dialer: d, endpoint: endpoint, hop: hop, known: known}

@@ -16,6 +16,7 @@ var errTrusted = errors.New("the host key is settled")
 // trusting is the person's part in Trust.
 type trusting struct {
 	fingerprint string
+	met         bool // A server on the route has that key.
 }
 
 // Trust fetches the host keys of a machine and its jump hosts, and for each one
@@ -23,11 +24,15 @@ type trusting struct {
 // fingerprint is given, that key is trusted with no question, and no other is.
 // It logs in to the jump hosts only.
 func (p *Pool) Trust(ctx context.Context, m machines.Machine, fingerprint string, trace func(Event)) error {
-	_, err := (&dialer{pool: p, machine: m, trace: trace, trust: &trusting{fingerprint}}).connect(ctx)
-	if errors.Is(err, errTrusted) {
-		return nil
+	trust := &trusting{fingerprint: fingerprint}
+	_, err := (&dialer{pool: p, machine: m, trace: trace, trust: trust}).connect(ctx)
+	switch {
+	case !errors.Is(err, errTrusted):
+		return err
+	case fingerprint != "" && !trust.met:
+		return fmt.Errorf("%s has a known host key, and it is not %s: check that this is the machine that you mean", m.Name, fingerprint)
 	}
-	return err
+	return nil
 }
 
 // checkHostKey runs before anything about the user is sent.
@@ -46,7 +51,11 @@ func (l *login) checkHostKey(_ string, _ net.Addr, offered ssh.PublicKey) error 
 	}
 	l.hostKey = plainKey(offered)
 	l.finish(describeKey(offered)+", "+voucher, StageLogin)
-	if l.trust != nil && l.hop == "" {
+	if l.trust == nil {
+		return nil
+	}
+	l.trust.met = l.trust.met || l.trust.fingerprint == ssh.FingerprintSHA256(l.hostKey)
+	if l.hop == "" {
 		return &Error{Err: errTrusted}
 	}
 	return nil
@@ -94,12 +103,12 @@ func (l *login) confirmKey(mismatch *HostKeyError) error {
 	// The mismatch is not wrapped below, or an imported pin would have us ask about each key type.
 	if expected := l.trust.fingerprint; expected != "" {
 		if expected != mismatch.Offered.Fingerprint {
-			return fmt.Errorf("%s. That is not %s, so nothing was changed", mismatch.Error(), expected)
+			return fmt.Errorf("%s. That is not %s, so it stays untrusted", mismatch.Error(), expected)
 		}
 	} else if answer, err := l.askPerson(question); err != nil {
 		return fmt.Errorf("%s. It needs confirming (%w): compare the key, then pass it with --fingerprint", mismatch.Error(), err)
 	} else if !answer.Yes {
-		return fmt.Errorf("%s. It was not confirmed, so nothing was changed", mismatch.Error())
+		return fmt.Errorf("%s. It was not confirmed, so it stays untrusted", mismatch.Error())
 	}
 	return l.known.replace(mismatch)
 }

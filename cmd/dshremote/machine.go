@@ -33,7 +33,9 @@ DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, or a whole ssh c
 		Example: `  dshremote machine add box me@host:22 --identity ~/.ssh/id_ed25519
   dshremote machine add gpu gpu
   dshremote machine add lab 'ssh -p 2222 -J gate me@10.0.0.5'`,
-		Args:              exactly(2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			return adviseQuotes(args, exactly(2)(cmd, args))
+		},
 		ValidArgsFunction: completeAlias,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			m := machines.Machine{Name: args[0]}
@@ -50,7 +52,18 @@ DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, or a whole ssh c
 		},
 	}
 	flags.register(command)
+	command.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return adviseQuotes(cmd.Flags().Args(), cmd.Root().FlagErrorFunc()(cmd, err))
+	})
 	return command
+}
+
+// adviseQuotes explains the usage error that a bare pasted ssh command causes.
+func adviseQuotes(args []string, err error) error {
+	if err != nil && len(args) > 1 && args[1] == "ssh" {
+		return errors.New("put the ssh command line in quotes: dshremote machine add NAME 'ssh -p 2222 me@host'")
+	}
+	return err
 }
 
 func machineEditCommand(a *app) *cobra.Command {

@@ -215,6 +215,8 @@ func TestHostKeys(t *testing.T) {
 		{name: "HostKeyAlias in upper case", config: strict + "HostKeyAlias Pet\n", arrange: knownHosts("$HOST $WRONG\nPET $RIGHT\n")},
 		{name: "a path with a space", config: strict + "UserKnownHostsFile $DIR/absent \"$DIR/my hosts\"\n",
 			arrange: func(w *world) { knownHosts("$HOST $RIGHT\n")(w); w.sh("mv known_hosts 'my hosts'") }},
+		{name: "an unreadable file", config: strict + "GlobalKnownHostsFile $DIR\n", says: []string{"passed over"}, arrange: knownHosts("$HOST $RIGHT\n")},
+		{name: "no checks at all", config: withKey + "StrictHostKeyChecking no\nUserKnownHostsFile /dev/null\n", says: []string{"!recorded"}},
 		{name: "only its RSA key is known", config: strict, arrange: onlyKnown("-t", "rsa", "-b", "2048")},
 		{name: "only its ECDSA key is known", config: strict, arrange: onlyKnown("-t", "ecdsa")},
 		{name: "changed", config: withKey, refused: true, says: changed, arrange: knownHosts("$HOST $WRONG\n")},

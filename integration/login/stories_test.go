@@ -94,8 +94,8 @@ func TestChangedKeyIsRefusedUntilTrusted(t *testing.T) {
 				t.Errorf("asked %q of a machine with a changed key", asked)
 			}
 			w.answer("y")
-			w.expect(w.fail(binary, "machine", "trust", "box"), "nothing was changed")
-			w.expect(w.fail(binary, "machine", "trust", "box", "--fingerprint", old), "nothing was changed")
+			w.expect(w.fail(binary, "machine", "trust", "box"), "stays untrusted")
+			w.expect(w.fail(binary, "machine", "trust", "box", "--fingerprint", old), "stays untrusted")
 			w.answer("yes", password)
 			w.run(binary, "machine", "trust", "box")
 			w.expect(w.asked()[0], old, current)
@@ -117,6 +117,7 @@ func TestStrictMachineNeedsItsFingerprint(t *testing.T) {
 	w.expect(w.fail(binary, "machine", "test", "box"), "is not known")
 	w.run(binary, "machine", "trust", "box", "--fingerprint", ssh.FingerprintSHA256(w.hostKey()))
 	w.run(binary, "machine", "test", "box")
+	w.expect(w.fail(binary, "machine", "trust", "box", "--fingerprint", "SHA256:other"), "it is not SHA256:other")
 }
 
 // keyring starts a real Secret Service on a private bus.

@@ -5,6 +5,7 @@ package login
 import (
 	"context"
 	"fmt"
+	"log"
 	"net"
 	"os"
 	"os/exec"
@@ -39,8 +40,7 @@ func TestMain(m *testing.M) {
 		err = build.Run()
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "cannot build dshremote:", err)
-		os.Exit(1)
+		log.Panicln("cannot build dshremote:", err)
 	}
 	m.Run()
 }

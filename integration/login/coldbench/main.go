@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command coldbench times a cold connect and one command, beside `ssh host true`.
+// Command coldbench times a cold connect, without and with a command, beside `ssh host true`.
 package main
 
 import (
@@ -23,7 +23,7 @@ import (
 
 const (
 	roundTrip = 40 * time.Millisecond
-	runs      = 15
+	runs      = 11
 
 	hostBlock = "Host %s\n HostName %s\n Port %s\n ProxyJump %s\n"
 	// Algorithms are left at ssh's defaults.
@@ -62,41 +62,56 @@ func run() error {
 		return err
 	}
 
-	fmt.Printf("Cold connect and `true` at %v RTT, median of %d\n%-8s %10s %10s %8s\n", roundTrip, runs, "route", "ssh", "dshremote", "ratio")
+	fmt.Printf("Cold connect at %v RTT: median of %d, and how many times as fast as ssh\n", roundTrip, runs)
+	fmt.Printf("%-8s %14s %18s %18s\n", "route", "ssh host true", "connect", "connect and true")
 	for _, alias := range []string{"direct", "jump"} {
-		var theirs, ours []time.Duration
-		// The two take turns, so that both meet the same load. The first turn records host keys.
-		for range 1 + runs {
-			start := time.Now()
-			if output, err := exec.Command("ssh", "-F", config, alias, "true").CombinedOutput(); err != nil {
-				return fmt.Errorf("ssh: %w: %s", err, output)
-			}
-			theirs, start = append(theirs, time.Since(start)), time.Now()
-			if err := connectAndRun(dir, machines.Machine{ID: alias, Name: alias, Destination: alias, SSHConfig: config}); err != nil {
-				return err
-			}
-			ours = append(ours, time.Since(start))
+		if err := compare(dir, machines.Machine{ID: alias, Name: alias, Destination: alias, SSHConfig: config}); err != nil {
+			return err
 		}
-		a, b := median(theirs[1:]), median(ours[1:])
-		fmt.Printf("%-8s %7d ms %7d ms %7.2fx\n", alias, a.Milliseconds(), b.Milliseconds(), float64(a)/float64(b))
 	}
 	return nil
 }
 
+func compare(stateDir string, m machines.Machine) error {
+	var theirs, connects, totals []time.Duration
+	// The two take turns, so that both meet the same load.
+	for range 1 + runs {
+		start := time.Now()
+		if output, err := exec.Command("ssh", "-F", m.SSHConfig, m.Destination, "true").CombinedOutput(); err != nil {
+			return fmt.Errorf("ssh: %w: %s", err, output)
+		}
+		theirs, start = append(theirs, time.Since(start)), time.Now()
+		connected, err := connectAndRun(stateDir, m)
+		if err != nil {
+			return err
+		}
+		connects, totals = append(connects, connected.Sub(start)), append(totals, time.Since(start))
+	}
+	// The first turn, which records the host keys, does not count.
+	baseline := median(theirs[1:])
+	beside := func(times []time.Duration) string {
+		ours := median(times[1:])
+		return fmt.Sprintf("%d ms (%.2fx)", ours.Milliseconds(), float64(baseline)/float64(ours))
+	}
+	fmt.Printf("%-8s %11d ms %18s %18s\n", m.Name, baseline.Milliseconds(), beside(connects), beside(totals))
+	return nil
+}
+
 // connectAndRun starts from nothing: ssh -G, the login, the command's end, and closing.
-func connectAndRun(stateDir string, m machines.Machine) error {
+func connectAndRun(stateDir string, m machines.Machine) (connected time.Time, err error) {
 	pool := sshpool.New(sshpool.Config{StateDir: stateDir})
 	defer pool.Close()
 	conn, err := pool.Connect(context.Background(), m)
 	if err != nil {
-		return err
+		return connected, err
 	}
+	connected = time.Now()
 	channel, err := conn.Start(context.Background(), "true")
 	if err != nil {
-		return err
+		return connected, err
 	}
 	_, err = io.Copy(io.Discard, channel.Stdout())
-	return errors.Join(err, channel.Close())
+	return connected, errors.Join(err, channel.Close())
 }
 
 func median(times []time.Duration) time.Duration {
