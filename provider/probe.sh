@@ -18,7 +18,7 @@ section shell
 echo "$SHELL"
 
 section missing
-for tool in awk cat cmp dd find grep head readlink setsid stat tail tee timeout; do
+for tool in awk cat cmp dd find grep head readlink setsid stat tail tee timeout tr; do
 	command -v $tool >/dev/null || printf '%s ' $tool
 done
 [ -r /proc/self/stat ] || printf '/proc '

@@ -53,7 +53,8 @@ func search(cmd *cobra.Command, a *app, target string, flags []string) error {
 	exit, err := a.client().Subprocess.Ripgrep(cmd.Context(), command)
 	if provider.CodeOf(err) == provider.NoWorkingFolder {
 		// It is a file, or rg will say what is wrong with it.
-		command.Dir.Path, command.Argv = path.Dir(place.Path), append(flags, "--", path.Base(place.Path))
+		command.Dir.Path = path.Dir(place.Path)
+		command.Argv = append(command.Argv, "--", path.Base(place.Path))
 		exit, err = a.client().Subprocess.Ripgrep(cmd.Context(), command)
 	}
 	return statusOf(exit, err)

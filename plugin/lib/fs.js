@@ -13,6 +13,8 @@ import { fileError, fileOf, spell, targetOf } from './target.js';
 const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor']);
 const SAVING_TOOLS = new Set(['write', 'edit']);
 const findings = new WeakMap();
+const HIDDEN_FROM_VIEW = /^(\.|node_modules$|__pycache__$)/;
+const listings = new WeakMap();
 const spellings = new WeakMap();
 export default class RoutingFileSystem extends SandboxedFileSystem {
     async resolve(path, opts) {
@@ -143,10 +145,19 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         if (opened.info === null)
             throw new FsError(`cannot list "${target.displayPath}": not found`, 'FS_NOT_FOUND');
         const anchor = spellings.get(target);
-        const entries = await remote.listDir(opened.caller, opened.file, anchor, signal);
-        if (anchor)
-            for (const entry of entries)
-                spellings.set(entry.target, anchor);
+        const list = (dir) => remote.listDir(opened.caller, dir, anchor, signal);
+        const entries = await (listings.get(target) ?? list(opened.file));
+        listings.delete(target);
+        const viewed = opened.info !== undefined && opened.caller.tool?.exec.name === 'str_replace_editor';
+        for (const { name, type, target: child } of entries) {
+            if (anchor)
+                spellings.set(child, anchor);
+            if (!viewed || type !== 'directory' || HIDDEN_FROM_VIEW.test(name))
+                continue;
+            const listing = list(fileOf(child));
+            listing.catch(() => { });
+            listings.set(child, listing);
+        }
         return entries;
     }
     async writeText(target, content, intent, signal, policy) {

@@ -25,6 +25,11 @@ const SAVING_TOOLS = new Set(['write', 'edit'])
 /** What `resolve` found out, for the tool call or the probes that asked. */
 const findings = new WeakMap<FsTarget, { owner: object; info: FsInfo | null; guessed?: boolean }>()
 
+const HIDDEN_FROM_VIEW = /^(\.|node_modules$|__pycache__$)/
+
+/** Listings that were started before the editor asked for them. */
+const listings = new WeakMap<FsTarget, Promise<FsDirEntry[]>>()
+
 /** Through which anchor the GUI reached a target. */
 const spellings = new WeakMap<FsTarget, Place>()
 
@@ -156,8 +161,19 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     if (!opened) return super.listDir(target, signal)
     if (opened.info === null) throw new FsError(`cannot list "${target.displayPath}": not found`, 'FS_NOT_FOUND')
     const anchor = spellings.get(target)
-    const entries = await remote.listDir(opened.caller, opened.file, anchor, signal)
-    if (anchor) for (const entry of entries) spellings.set(entry.target, anchor)
+    const list = (dir: RemoteFile): Promise<FsDirEntry[]> => remote.listDir(opened.caller, dir, anchor, signal)
+    const entries = await (listings.get(target) ?? list(opened.file))
+    listings.delete(target)
+
+    // The editor's view goes one level deeper, folder by folder. Asked together, they take one round trip.
+    const viewed = opened.info !== undefined && opened.caller.tool?.exec.name === 'str_replace_editor'
+    for (const { name, type, target: child } of entries) {
+      if (anchor) spellings.set(child, anchor)
+      if (!viewed || type !== 'directory' || HIDDEN_FROM_VIEW.test(name)) continue
+      const listing = list(fileOf(child) as RemoteFile)
+      listing.catch(() => {}) // The view stops at the first folder that fails.
+      listings.set(child, listing)
+    }
     return entries
   }
 

@@ -27,7 +27,7 @@ var (
 	withheld = regexp.MustCompile(`(?i)KEY|PASSWORD|SECRET|TOKEN|^DSH_`)
 
 	// perShell differs between channels or is kept by the shell, and is left as it is.
-	perShell = regexp.MustCompile(`^(_|PWD|SHLVL|SSH_(CLIENT|CONNECTION|AUTH_SOCK|TTY)|XDG_SESSION_ID)$`)
+	perShell = regexp.MustCompile(`^(_|PWD|SSH_(CLIENT|CONNECTION|AUTH_SOCK|TTY)|XDG_SESSION_ID)$`)
 
 	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
@@ -70,6 +70,8 @@ func Capture(ctx context.Context, conn transport.Conn, login bool) (*Environment
 	}
 	e := &Environment{base: parse(base), wanted: parse(wanted)}
 	maps.DeleteFunc(e.wanted, func(name, _ string) bool { return withheld.MatchString(name) || name == "OLDPWD" })
+	// Below this level, a bash that sees SSH_CLIENT would run .bashrc again for every command.
+	e.wanted["SHLVL"] = "1"
 	return e, nil
 }
 
@@ -101,9 +103,9 @@ func (e *Environment) With(set map[string]string, remove []string) Setup {
 		delete(wanted, name)
 	}
 
-	// Only differences travel. Our shells change the first four, and their own
+	// Only differences travel. Our shells change these, and their own
 	// variables are in lower case.
-	changedByUs := []string{"PATH", "LC_ALL", "TZ", "OLDPWD"}
+	changedByUs := []string{"PATH", "LC_ALL", "TZ", "OLDPWD", "SHLVL"}
 	var unset, export, assign []string
 	for _, name := range slices.Concat(changedByUs, remove, slices.Sorted(maps.Keys(e.base))) {
 		if _, keep := wanted[name]; !keep && identifier.MatchString(name) {

@@ -5,7 +5,7 @@
 owned() {
 	{ read -r owner tag <"$1/owner"; } 2>/dev/null || return
 	is_pid "$owner" && [ "${tag#dshremote-??????????}" != "$tag" ] &&
-		grep -qsF -- "$tag" "/proc/$owner/cmdline"
+		tr '\0' '\n' 2>/dev/null <"/proc/$owner/cmdline" | grep -qxF -- "$tag"
 }
 
 is_pid() {
@@ -39,7 +39,7 @@ job_groups() {
 }
 
 signal_groups() {
-	for group in $groups; do kill -s "$1" -- "-$group"; done
+	for group in $groups; do kill "-$1" "-$group"; done
 }
 
 # end_tree JOB TICKS: TERM, and KILL for what is left after TICKS of 50 ms.
@@ -117,7 +117,7 @@ collect() {
 	if owned "$1"; then
 		section supervised
 		for relay in "$1/out-relay" "$1/err-relay"; do
-			{ read -r pid <"$relay" && is_pid "$pid" && kill -s KILL "$pid"; } 2>/dev/null
+			{ read -r pid <"$relay" && is_pid "$pid" && kill -KILL "$pid"; } 2>/dev/null
 		done
 	fi
 	[ ! -e "$1/drained" ] || section drained
@@ -132,7 +132,7 @@ collect() {
 
 # stop_spooling JOB: what still writes then gets SIGPIPE, as it would locally.
 stop_spooling() {
-	[ -e "$1/drained" ] || { owned "$1" && kill -s TERM -- "-$owner"; } 2>/dev/null
+	[ -e "$1/drained" ] || { owned "$1" && kill -TERM "-$owner"; } 2>/dev/null
 }
 
 # release_output JOB: the client has all that it wants, but processes may be left.

@@ -132,7 +132,7 @@ run() {
 # is known to be ours.
 linger() {
 	exec >/dev/null 3>&- 6<&-
-	while [ -e "$job/pid" ] && kill -s 0 -- "-$group"; do sleep 1; done
+	while [ -e "$job/pid" ] && kill -0 "-$group"; do sleep 1; done
 }
 
 # supervise JOB LAUNCH_ARGUMENT...
@@ -151,7 +151,7 @@ supervise() {
 	exec 2>/dev/null
 	{ run "$@" | pump err | relay err >&3; } 4>&1 | pump out | relay out
 	true >drained
-	if read -r group <pid && kill -s 0 -- "-$group"; then
+	if read -r group <pid && kill -0 "-$group"; then
 		# In the background, because sshd counts the channel until we exit.
 		linger &
 		echo "$! $0" >owner

@@ -1,0 +1,247 @@
+//go:build linux
+
+package conformance
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/dshremote/dshremote"
+	"github.com/dshremote/dshremote/integration/testhost"
+	"github.com/dshremote/dshremote/machines"
+	"github.com/dshremote/dshremote/provider"
+)
+
+// binary is the CLI, built with the race detector off, as it is shipped.
+var binary string
+
+func TestMain(m *testing.M) {
+	scratch, err := os.MkdirTemp("", "conformance-")
+	if err != nil {
+		panic(err)
+	}
+	binary = filepath.Join(scratch, "dshremote")
+	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/dshremote").CombinedOutput(); err != nil {
+		panic(string(output))
+	}
+	// Keep the user's ssh_config, keys and agent out of it.
+	_ = os.Setenv("HOME", scratch)
+	_ = os.Unsetenv("SSH_AUTH_SOCK")
+	status := m.Run()
+	_ = os.RemoveAll(scratch)
+	os.Exit(status)
+}
+
+// site is a client and an empty folder to work in.
+type site struct {
+	*dshremote.Client
+	t   *testing.T
+	dir provider.Place
+
+	// These are nil for the local backend.
+	host  *testhost.Host
+	relay *testhost.Relay
+
+	stateDir string
+}
+
+func localSite(t *testing.T) *site {
+	s := &site{t: t, stateDir: t.TempDir(), dir: provider.Place{Path: t.TempDir()}}
+	s.open(dshremote.Options{})
+	return s
+}
+
+func remoteSite(t *testing.T, config testhost.Config) *site {
+	s := &site{t: t, stateDir: filepath.Join(t.TempDir(), "dshremote"), host: testhost.New(t, config)}
+	s.relay = testhost.NewRelay(t, s.host.Addr, 0)
+	s.open(dshremote.Options{WarmShells: 2})
+	machine, err := s.Machines.Add(machines.Machine{
+		Name: "box", Destination: s.host.Login + "@" + s.relay.Addr, Identities: []string{s.host.IdentityFile}, SSHConfig: os.DevNull,
+	})
+	s.must(err)
+	s.dir = provider.Place{Machine: machine.ID, Path: testhost.Project}
+	return s
+}
+
+func (s *site) open(options dshremote.Options) {
+	options.StateDir = s.stateDir
+	client := dshremote.Open(options)
+	s.Client = client
+	s.t.Cleanup(func() { _ = client.Close() })
+}
+
+// onEveryBackend runs each case in a fresh folder on each backend.
+func onEveryBackend(t *testing.T, cases map[string]func(*site)) {
+	withUserland := func(script string) func(*testing.T) *site {
+		return func(t *testing.T) *site {
+			s := remoteSite(t, testhost.Config{})
+			s.host.RootSh(t, script)
+			return s
+		}
+	}
+	for name, start := range map[string]func(*testing.T) *site{
+		"local":      localSite,
+		"dash":       withUserland(`ln -sf dash /usr/bin/sh`),
+		"bash as sh": withUserland(`ln -sf bash /usr/bin/sh`),
+		"busybox": withUserland(`for tool in awk cat chmod chown cksum cmp cp dd find grep head id mkdir mv readlink rm rmdir \
+			setsid sleep stat tail tee timeout tr uname wc xargs sh ln; do ln -sf busybox /usr/bin/$tool; done`),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			shared := start(t)
+			for name, run := range cases {
+				t.Run(name, func(t *testing.T) {
+					s := *shared
+					s.t = t
+					s.dir.Path = strings.TrimSpace(s.sh(`mktemp -d "$PWD/case.XXXXXX"`))
+					run(&s)
+				})
+			}
+		})
+	}
+}
+
+// sh runs a script in the folder, behind the providers' back.
+func (s *site) sh(script string) string {
+	s.t.Helper()
+	script = fmt.Sprintf("cd '%s'; %s", s.dir.Path, script)
+	if s.host != nil {
+		return s.host.Sh(s.t, script)
+	}
+	output, err := exec.Command("sh", "-ec", script).Output()
+	s.must(err)
+	return string(output)
+}
+
+func (s *site) ctx() context.Context {
+	ctx, cancel := context.WithTimeout(s.t.Context(), 2*time.Minute)
+	s.t.Cleanup(cancel)
+	return ctx
+}
+
+func (s *site) file(name string) provider.Target {
+	if !path.IsAbs(name) {
+		name = path.Join(s.dir.Path, name)
+	}
+	return provider.Target{Place: provider.Place{Machine: s.dir.Machine, Path: name}}
+}
+
+func (s *site) write(name, content string, guard provider.Guard) (provider.Written, error) {
+	return s.FS.Write(s.ctx(), s.file(name), strings.NewReader(content), provider.WriteOptions{Policy: provider.Unconfined, Guard: guard, BeforeLimit: 10 << 20})
+}
+
+func (s *site) version(name string) string {
+	s.t.Helper()
+	info, err := s.FS.Stat(s.ctx(), s.file(name))
+	s.must(err)
+	return info.Version
+}
+
+func (s *site) command(argv ...string) provider.Command {
+	return provider.Command{Dir: s.dir, Argv: argv, Policy: provider.Unconfined}
+}
+
+// outcome is a finished command.
+type outcome struct {
+	provider.Exit
+	stdout, stderr string
+	err            error
+}
+
+func (s *site) run(command provider.Command) outcome {
+	return s.start(s.ctx(), command).wait()
+}
+
+// running is a command under way.
+type running struct {
+	t              *testing.T
+	stdout, stderr liveBuffer
+	done           chan outcome
+}
+
+func (s *site) start(ctx context.Context, command provider.Command) *running {
+	r := &running{t: s.t, done: make(chan outcome, 1)}
+	command.Stdout, command.Stderr = &r.stdout, &r.stderr
+	go func() {
+		exit, err := s.Subprocess.Run(ctx, command)
+		r.done <- outcome{exit, r.stdout.String(), r.stderr.String(), err}
+	}()
+	return r
+}
+
+func (r *running) wait() outcome { return <-r.done }
+
+func (r *running) awaitOutput(text string) {
+	r.t.Helper()
+	testhost.Eventually(r.t, func() error {
+		if !strings.Contains(r.stdout.String(), text) {
+			return fmt.Errorf("no %q in %q yet; stderr has %q", text, r.stdout.String(), r.stderr.String())
+		}
+		return nil
+	})
+}
+
+type liveBuffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *liveBuffer) Write(data []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(data)
+}
+
+func (b *liveBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.String()
+}
+
+func (s *site) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *site) fails(err error, code provider.Code, words string) {
+	s.t.Helper()
+	if provider.CodeOf(err) != code || !strings.Contains(err.Error(), words) {
+		s.t.Errorf("got %s: %v; want %s with %q", provider.CodeOf(err), err, code, words)
+	}
+}
+
+func (s *site) equal(got, want any) {
+	s.t.Helper()
+	if got != want {
+		s.t.Errorf("got %.300q, want %.300q", fmt.Sprint(got), fmt.Sprint(want))
+	}
+}
+
+// awaitSh waits until a script prints want.
+func (s *site) awaitSh(script, want string) {
+	s.t.Helper()
+	testhost.Eventually(s.t, func() error {
+		if got := s.sh(script); got != want {
+			return errors.New(script + " printed " + got)
+		}
+		return nil
+	})
+}
+
+// awaitTidy waits until the machine has no process or folder of ours.
+func (s *site) awaitTidy() {
+	s.t.Helper()
+	s.awaitSh(`find /dev/shm /var/tmp /tmp ~ -name '*dshremote*'; pgrep -au "$(id -u)" '^(sh|dd|tee|cat|sleep)$' | grep -v "^$$ " | grep -v pgrep || true`, "")
+}
