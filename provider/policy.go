@@ -47,7 +47,7 @@ func (p Policy) validate() error {
 
 // fence reports whether policy lets a file tool write to a real path. The roots
 // are resolved only if thorough is set and their spelling does not settle it.
-func (h *host) fence(ctx context.Context, policy Policy, real string, thorough bool) (bool, error) {
+func (h *host) fence(ctx context.Context, policy Policy, realPath string, thorough bool) (bool, error) {
 	if policy.Mode != WorkspaceWrite {
 		return policy.Mode == FullAccess, nil
 	}
@@ -55,10 +55,10 @@ func (h *host) fence(ctx context.Context, policy Policy, real string, thorough b
 	if err != nil {
 		return false, err
 	}
-	if confine.Within(h.privateArea(), real) {
+	if confine.Within(h.privateArea(), realPath) {
 		return false, nil
 	}
-	holdsFile := func(root string) bool { return confine.Within(root, real) }
+	holdsFile := func(root string) bool { return confine.Within(root, realPath) }
 	roots := []string{path.Clean(policy.Workspace), "/tmp"}
 	if allowed := slices.ContainsFunc(roots, holdsFile); allowed || !thorough {
 		return allowed, nil

@@ -68,10 +68,10 @@ func TestFiles(t *testing.T) {
 		},
 		"links resolve to one identity": func(s *site) {
 			s.sh("mkdir d; echo x >d/f; ln -s d e; ln -s e/f g; ln -s nowhere dangling; ln -s loop loop")
-			for name, real := range map[string]string{"g": "d/f", "e/f": "d/f", "e/new/file": "d/new/file", "dangling": "dangling"} {
+			for name, resolved := range map[string]string{"g": "d/f", "e/f": "d/f", "e/new/file": "d/new/file", "dangling": "dangling"} {
 				target, _, err := s.FS.Resolve(s.ctx(), s.file(name).Place)
 				s.must(err)
-				s.equal(target.Real, s.file(real).Path)
+				s.equal(target.Real, s.file(resolved).Path)
 			}
 			info, err := s.FS.Lstat(s.ctx(), s.file("dangling").Place)
 			s.must(err)

@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -64,9 +65,9 @@ func Probe(ctx context.Context, resident shell.Caller, root bool) (Confinement, 
 		}
 	}
 
-	// Inside, the places that any account can write must be read-only, and the
-	// resident shell's /proc entry must not lead back to the real root.
-	check := []string{"/bin/sh", "-c", `[ ! -w /tmp ] && [ ! -w "$HOME" ] && [ ! -e "/proc/$0/root/." ] && echo confined`}
+	// Inside, even /tmp must refuse a write, and the resident shell's /proc entry
+	// must not lead back to the real root.
+	check := []string{"/bin/sh", "-c", `touch /tmp 2>&1 | grep -q Read-only && [ ! -e "/proc/$0/root/." ] && echo confined`}
 	try := func(name string, profile Profile) string {
 		command := shell.Command("", sandbox.Wrap(profile, check)...)
 		return "section " + name + "\n" + strings.TrimSuffix(command, "\n") + " $$\n"
@@ -79,7 +80,7 @@ func Probe(ctx context.Context, resident shell.Caller, root bool) (Confinement, 
 	if sandbox.runner[0] = reply.Line("program"); !path.IsAbs(sandbox.runner[0]) {
 		return Confinement{Reason: "bubblewrap (bwrap) is not installed"}, nil
 	}
-	if answer := reply.Line("private"); answer != "confined" {
+	if answer := cmp.Or(reply.Line("private"), "its sandbox does not hold"); answer != "confined" {
 		return Confinement{Reason: fmt.Sprintf("bubblewrap does not work (%q)", answer[:min(len(answer), 300)])}, nil
 	}
 	sandbox.canSharePIDs = reply.Line("shared") == "confined"

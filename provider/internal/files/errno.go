@@ -43,13 +43,14 @@ var complaints = map[string]*Errno{
 	"Input/output error":                {"EIO", "i/o error"},
 }
 
-// ParseErrno reads a utility's complaint, which ends in ": " and the system's text.
-func ParseErrno(complaint string) *Errno {
-	complaint = strings.TrimSpace(complaint)
-	for text, known := range complaints {
-		if strings.HasSuffix(complaint, ": "+text) {
+// ParseErrno reads the first complaint that ends in ": " and one of the system's texts.
+func ParseErrno(output string) *Errno {
+	output = strings.TrimSpace(output)
+	for line := range strings.SplitSeq(output, "\n") {
+		text := strings.TrimSpace(line[strings.LastIndex(line, ":")+1:])
+		if known, ok := complaints[text]; ok {
 			return known
 		}
 	}
-	return &Errno{"EIO", strings.ToValidUTF8(complaint[:min(len(complaint), 300)], "?")}
+	return &Errno{"EIO", strings.ToValidUTF8(output[:min(len(output), 300)], "?")}
 }

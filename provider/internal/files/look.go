@@ -20,9 +20,10 @@ var (
 	//go:embed save.sh
 	saveSource string
 
-	// LookLibrary is what a shell needs for snapshots, and Library for everything.
+	// LookLibrary is what a shell needs for snapshots.
 	LookLibrary = shell.Library(lookSource)
-	Library     = LookLibrary + shell.Library(saveSource)
+	// Library is what it needs for everything.
+	Library = LookLibrary + shell.Library(saveSource)
 )
 
 // InlineRead is the most content that a look brings along. More would hold up

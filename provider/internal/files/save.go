@@ -56,7 +56,7 @@ type Content struct {
 func NewContent(source io.Reader) (*Content, error) {
 	buffered := bufio.NewReaderSize(source, inlineWrite+1)
 	head, err := buffered.Peek(inlineWrite + 1)
-	if err == io.EOF { //nolint:errorlint // A wrapped EOF is a cut, not an end.
+	if err == io.EOF { // A wrapped EOF is a cut, not an end.
 		return &Content{small: append([]byte{}, head...)}, nil
 	}
 	return &Content{stream: buffered}, err

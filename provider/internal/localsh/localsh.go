@@ -23,7 +23,7 @@ func (Conn) Done() <-chan struct{} { return nil }
 
 // Start runs line in a session of its own, as sshd would.
 func (Conn) Start(_ context.Context, line string) (transport.Channel, error) {
-	command := exec.Command("/bin/sh", "-c", line) //nolint:noctx // The shell outlives the call that starts it.
+	command := exec.Command("/bin/sh", "-c", line)
 	command.SysProcAttr = ownSession()
 	stdin, stdinErr := command.StdinPipe()
 	stdout, stdoutErr := command.StdoutPipe()
