@@ -19,7 +19,7 @@ func Aliases(path string) ([]string, error) {
 		err := scan.file(path)
 		return scan.aliases, err
 	}
-	if err := scan.file(expandHome("~/.ssh/config")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := scan.file(sshPath("~/.ssh/config")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	return scan.aliases, nil
@@ -62,8 +62,8 @@ func (s *aliasScan) add(pattern string) {
 }
 
 func (s *aliasScan) include(pattern string) {
-	if pattern = expandHome(pattern); !filepath.IsAbs(pattern) {
-		pattern = filepath.Join(expandHome("~/.ssh"), pattern)
+	if pattern = sshPath(pattern); !filepath.IsAbs(pattern) {
+		pattern = filepath.Join(sshPath("~/.ssh"), pattern)
 	}
 	paths, _ := filepath.Glob(pattern)
 	for _, path := range paths {

@@ -6,6 +6,7 @@ package machines
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -136,7 +137,8 @@ func (m Machine) Normalized() (Machine, error) {
 // LocalPath makes a typed path absolute, since it will be used from other
 // working directories, and expands a leading ~.
 func LocalPath(path string) (string, error) {
-	return filepath.Abs(expandHome(strings.TrimSpace(path)))
+	home, _ := os.UserHomeDir()
+	return filepath.Abs(expandHome(strings.TrimSpace(path), home))
 }
 
 func (m Machine) clone() Machine {

@@ -2,6 +2,7 @@ package machines
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,8 +57,8 @@ func querySSH(ctx context.Context, m Machine, destination Destination) (sshConfi
 		return withoutSSH(m, destination)
 	}
 	args := []string{"-G"}
-	if m.SSHConfig != "" {
-		args = append(args, "-F", m.SSHConfig)
+	if file := cmp.Or(m.SSHConfig, movedConfig()); file != "" {
+		args = append(args, "-F", file)
 	}
 	if destination.User != "" {
 		args = append(args, "-l", destination.User)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/user"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,7 +17,7 @@ var variablePattern = regexp.MustCompile(`\$\{\w+\}`)
 type tokens struct{ replacer *strings.Replacer }
 
 func newTokens(e Endpoint, alias, proxyJump string) tokens {
-	home, _ := os.UserHomeDir()
+	home, _ := sshHomes()
 	localHost, _ := os.Hostname()
 	shortHost, _, _ := strings.Cut(localHost, ".")
 	port := strconv.Itoa(e.Port)
@@ -34,23 +33,7 @@ func newTokens(e Endpoint, alias, proxyJump string) tokens {
 func (t tokens) expand(text string) string { return t.replacer.Replace(text) }
 
 func (t tokens) path(text string) string {
-	return variablePattern.ReplaceAllStringFunc(expandHome(t.expand(text)), os.ExpandEnv)
-}
-
-// expandHome replaces a leading ~ or ~user.
-func expandHome(path string) string {
-	if !strings.HasPrefix(path, "~") {
-		return path
-	}
-	end := strings.IndexAny(path+"/", "/"+string(filepath.Separator))
-	if end == 1 {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, path[end:])
-		}
-	} else if account, err := user.Lookup(path[1:end]); err == nil {
-		return filepath.Join(account.HomeDir, path[end:])
-	}
-	return path
+	return variablePattern.ReplaceAllStringFunc(sshPath(t.expand(text)), os.ExpandEnv)
 }
 
 func localUser() string {

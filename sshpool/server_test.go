@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -56,6 +57,7 @@ func newStage(t *testing.T, config *ssh.ServerConfig) *stage {
 	s := &stage{T: t, home: t.TempDir()}
 	t.Setenv("HOME", s.home)
 	t.Setenv("USERPROFILE", s.home)
+	s.check(os.Mkdir(filepath.Join(s.home, ".ssh"), 0o700)) // Or the account's own would be read.
 	config.AddHostKey(newSigner(t))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	s.check(err)

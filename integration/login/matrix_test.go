@@ -256,3 +256,19 @@ func TestPlainDestinationNeedsNoSSH(t *testing.T) {
 	w.expect(w.run(binary, "exec", "box:/", "--", "id", "-un"), testhost.User+"\n")
 	w.expect(w.fail(binary, "machine", "test", "other", "alias"), "install the OpenSSH client")
 }
+
+// ssh itself ignores HOME, and would look in the account's home.
+func TestSSHFolderIsFoundThroughHOME(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	// The alias is an address, so that a miss asks no name server.
+	w.write(".ssh/config", "Include conf.d/*\n")
+	w.write(".ssh/conf.d/a", w.expand("Host 127.0.0.9\n HostName 127.0.0.1\n Port $PORT\n User dev\n IdentityFile ~/.ssh/work\n"))
+	w.sh("cp $KEY .ssh/work")
+	w.write(".ssh/known_hosts", knownhosts.Line([]string{w.host.Addr}, w.hostKey()))
+	w.expect(w.run(binary, "machine", "aliases"), "127.0.0.9")
+	w.expect(w.run(binary, "machine", "test", "box", "127.0.0.9"), "known from $DIR/.ssh/known_hosts:1", "with key $DIR/.ssh/work")
+
+	w.check(w.host.ReplaceHostKey())
+	w.expect(w.fail(binary, "machine", "test", "box", w.host.Dest()), "has changed", "$DIR/.ssh/known_hosts:1")
+}
