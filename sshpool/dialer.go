@@ -67,7 +67,9 @@ func (d *dialer) connect(ctx context.Context) (*Conn, error) {
 			hop = endpoint.Label
 		}
 		next, err := d.reach(ctx, route[:i+1], hop, reached)
-		if reached != nil {
+		if reached != nil && err != nil && d.share {
+			reached.releaseLater()
+		} else if reached != nil {
 			reached.release() // The next link holds its own reference.
 		}
 		if failure, isFailure := errors.AsType[*Error](err); isFailure {

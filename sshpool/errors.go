@@ -55,6 +55,11 @@ func isRefusal(err error) bool {
 	return isFailure && failure.Refused
 }
 
+func reachedServer(err error) bool {
+	failure, isFailure := errors.AsType[*Error](err)
+	return isFailure && failure.Stage != StageConfig && failure.Stage != StageTCP
+}
+
 // dialFix guesses why no connection came about. The OS's errors are matched by
 // their text, which is alike everywhere, while their numbers are not.
 func dialFix(err error) string {

@@ -15,6 +15,7 @@ import (
 
 const (
 	defaultSilence = 9 * time.Second
+	jumpHostLinger = 5 * time.Minute
 
 	// Silence is counted in ticks and not by the clock, so that a link is not
 	// blamed for the time that this process was suspended.
@@ -147,6 +148,12 @@ func (k *link) release() {
 	k.pool.mu.Lock()
 	defer k.pool.mu.Unlock()
 	k.releaseLocked()
+}
+
+// releaseLater keeps a jump host for the next try at a machine behind it, which
+// would otherwise cost a login, and perhaps a question, each time.
+func (k *link) releaseLater() {
+	time.AfterFunc(jumpHostLinger, k.release)
 }
 
 func (k *link) releaseLocked() {

@@ -18,9 +18,11 @@ import (
 	"github.com/dshremote/dshremote/machines"
 )
 
+// Failures that a server gets to see may come in a burst, so that a step is
+// answered at once, and after that at this pace, so that a loop cannot flood it.
 const (
-	firstBackoff = 250 * time.Millisecond
-	maxBackoff   = 2 * time.Second
+	retryBurst    = 12
+	retryInterval = 500 * time.Millisecond
 )
 
 // ErrClosed is the cause of every failure after Close.
@@ -64,14 +66,13 @@ type Pool struct {
 type attempt struct {
 	settings string
 	tested   time.Time
-	failures int  // In a row, before this attempt.
-	attended bool // A person asked for it.
-	invited  bool // A person asked for the next one. Guarded by Pool.mu.
+	due      time.Time // It starts no sooner. The further back, the more of the burst is left.
+	attended bool      // A person asked for it.
+	invited  bool      // A person asked for the next one. Guarded by Pool.mu.
 
-	done  chan struct{} // The rest is set before it is closed.
-	conn  *Conn
-	err   error
-	ended time.Time
+	done chan struct{} // The rest is set before it is closed.
+	conn *Conn
+	err  error
 }
 
 func (a *attempt) finished() bool { return isClosed(a.done) }
@@ -100,7 +101,7 @@ func New(config Config) *Pool {
 // same one until its link is lost or the machine's settings change.
 //
 // Parallel callers share one login, which ctx does not cancel. After a network
-// failure the next call tries again, with backoff. After a refused login it
+// failure the next call tries again at once. After a refused login it
 // returns that refusal until the machine is edited or passes a connection test,
 // or Retry is called, because repeating one locks accounts. A failure to
 // connect is an *Error.
@@ -146,7 +147,6 @@ func (p *Pool) attemptFor(m machines.Machine) (*attempt, error) {
 		}
 	}
 	next := &attempt{settings: settings, tested: m.Tested, done: make(chan struct{})}
-	var notBefore time.Time
 	switch {
 	case last == nil:
 	case last.settings != settings:
@@ -158,25 +158,24 @@ func (p *Pool) attemptFor(m machines.Machine) (*attempt, error) {
 	case m.Tested.After(last.tested):
 	case isRefusal(last.err):
 		return nil, fmt.Errorf("%w. To spare the account this login is not repeated until `dshremote machine test %s` passes", last.err, m.Name)
-	case last.err != nil:
-		next.failures = last.failures + 1
-		notBefore = last.ended.Add(min(firstBackoff<<min(last.failures, 8), maxBackoff))
+	case reachedServer(last.err):
+		next.due = time.Now().Add(max(time.Until(last.due), -retryBurst*retryInterval) + retryInterval)
 	}
 	p.attempts[m.ID] = next
-	p.running.Go(func() { p.run(next, m, notBefore) })
+	p.running.Go(func() { p.run(next, m) })
 	return next, nil
 }
 
-func (p *Pool) run(a *attempt, m machines.Machine, notBefore time.Time) {
+func (p *Pool) run(a *attempt, m machines.Machine) {
 	select {
-	case <-time.After(time.Until(notBefore)):
+	case <-time.After(time.Until(a.due)):
 	case <-p.ctx.Done():
 	}
 	conn, err := (&dialer{pool: p, machine: m, share: true, attended: a.attended}).connect(p.ctx)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	a.conn, a.err, a.ended = conn, err, time.Now()
+	a.conn, a.err = conn, err
 	close(a.done)
 	if p.attempts[m.ID] != a {
 		p.retireLocked(a)

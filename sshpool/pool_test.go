@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
@@ -160,6 +161,20 @@ func TestQuestionEndsWithItsConnection(t *testing.T) {
 	})
 	s.wantFailure("login stage", "closed the connection")
 	s.wantFailure("not repeated")
+}
+
+func TestServerThatKeepsFailingIsNotFlooded(t *testing.T) {
+	s := newStage(t, &ssh.ServerConfig{NoClientAuth: true})
+	_, err := sshpool.OpenHostKeys(s.home).Pin(s.address, "SHA256:another")
+	s.check(err)
+	const calls, burst, interval = 15, 12, 500 * time.Millisecond
+	start := time.Now()
+	for range calls {
+		s.wantFailure("has changed")
+	}
+	if took := time.Since(start); took < (calls-1-burst)*interval {
+		t.Errorf("%d attempts took only %v", calls, took)
+	}
 }
 
 func TestRefusedRequestIsAnError(t *testing.T) {

@@ -35,6 +35,7 @@ type stage struct {
 	registry *machines.Registry
 	box      machines.Machine
 	home     string
+	address  string
 
 	connections atomic.Int32
 
@@ -74,8 +75,8 @@ func newStage(t *testing.T, config *ssh.ServerConfig) *stage {
 			go serve(socket, config)
 		}
 	}()
-	s.registry = machines.Open(s.home)
-	s.box, err = s.registry.Add(machines.Machine{Name: "box", Destination: "me@acct@asset@" + listener.Addr().String()})
+	s.registry, s.address = machines.Open(s.home), listener.Addr().String()
+	s.box, err = s.registry.Add(machines.Machine{Name: "box", Destination: "me@acct@asset@" + s.address})
 	s.check(err)
 	s.pool = sshpool.New(sshpool.Config{StateDir: s.home, Prompter: s})
 	t.Cleanup(func() { s.check(s.pool.Close()); _ = listener.Close(); s.cut() })

@@ -224,3 +224,37 @@ func TestSFTPClientsAreReusedUnlessBroken(t *testing.T) {
 		t.Error("opened a FIFO that has no writer")
 	}
 }
+
+func TestNextCallAfterAFailureTriesAtOnce(t *testing.T) {
+	p := newPooled(t, 0)
+	p.relay.Refuse()
+	// Any pause that grew with the failures would use up this time.
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	for range 60 {
+		_, err := p.pool.Connect(ctx, p.box)
+		p.expect(fmt.Sprint(err), "connection refused")
+	}
+	p.check(p.relay.Accept())
+	p.connect(p.box)
+}
+
+func TestBastionStaysLoggedInWhileItsTargetIsDown(t *testing.T) {
+	p := newPooled(t, 0)
+	gate, _ := p.bastion("gate")
+	p.config("IdentityAgent none\nIdentityFile " + gate.IdentityFile)
+	p.sshd("PasswordAuthentication yes")
+	target := testhost.NewRelay(t, gate.Addr, 0)
+	target.Refuse()
+	behind := p.register("behind", target.Addr, "box")
+	for range 3 {
+		_, err := p.pool.Connect(t.Context(), behind)
+		p.expect(fmt.Sprint(err), "tcp stage", "as the jump host sees them")
+	}
+	p.check(target.Accept())
+	p.connect(behind)
+	p.wantConnections(1)
+	if asked := p.typist.asked.Load(); asked != 1 {
+		t.Errorf("asked %d times", asked)
+	}
+}
