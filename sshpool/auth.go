@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 )
+
+// A server that takes this long to accept an answer is waiting for a person.
+const slowestMachine = 3 * time.Second
 
 // authentication is the progress of a login after the host key.
 type authentication struct {
@@ -26,6 +30,8 @@ type authentication struct {
 	prompts    map[string]int // Attempts that the server has refused, by method.
 	method     string         // That of the current attempt.
 	challenged bool           // The current keyboard-interactive attempt has asked something.
+	instructed bool           // It has shown a text with no question.
+	began      time.Duration  // How far into the stage the current attempt began.
 	password   passwordState
 
 	neededPerson     bool
@@ -54,7 +60,7 @@ func (l *login) nextMethod(state *ssh.ClientAuthContext) (ssh.AuthMethod, error)
 			continue
 		}
 		if attempt := l.attempt(method); attempt != nil {
-			a.method, a.challenged = method, false
+			a.method, a.challenged, a.instructed, a.began = method, false, false, time.Since(l.stageStart)
 			return attempt, nil
 		}
 	}
@@ -92,10 +98,10 @@ func (l *login) settle(accepted bool) {
 	if accepted {
 		a.accepted = append(a.accepted, a.trying)
 		a.mayAwaitApproval = true
+		// A push asks us nothing. It shows only by its announcement, or by the wait.
+		slow := a.method != "publickey" && time.Since(l.stageStart)-a.began > slowestMachine
+		a.neededPerson = a.neededPerson || slow || a.instructed && !a.challenged
 		return
-	}
-	if a.prompts == nil {
-		a.prompts = map[string]int{}
 	}
 	a.prompts[a.method]++
 	if a.method == "keyboard-interactive" && !a.challenged {
@@ -160,9 +166,10 @@ func (l *login) answerFix(err error) string {
 }
 
 // cutShort explains a login that ended with no verdict. Only a network failure
-// before any secret or person was involved is safe to repeat.
+// before any secret, person or push was involved is safe to repeat.
 func (a *authentication) cutShort(err error, disconnected bool) *Error {
-	failure := &Error{Err: err, Fix: "see the server's log", Refused: disconnected || a.sentSecret || a.neededPerson}
+	mayHavePushed := a.method == "keyboard-interactive" || len(a.accepted) > 0
+	failure := &Error{Err: err, Fix: "see the server's log", Refused: disconnected || a.sentSecret || a.neededPerson || mayHavePushed}
 	if disconnected && strings.Contains(strings.ToLower(err.Error()), "too many") && !a.sentSecret {
 		failure.Fix = "it gave up before the right key's turn; name that key with --identity, or use --password"
 	}

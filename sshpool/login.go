@@ -66,7 +66,7 @@ func (d *dialer) login(ctx context.Context, endpoint machines.Endpoint, hop stri
 	}
 	var mismatch error
 	for {
-		l := &login{dialer: d, endpoint: endpoint, hop: hop, known: known}
+		l := &login{dialer: d, endpoint: endpoint, hop: hop, known: known, auth: authentication{prompts: map[string]int{}}}
 		reached, err := l.run(ctx, via)
 		if _, noTypeLeft := errors.AsType[*ssh.AlgorithmNegotiationError](err); noTypeLeft && mismatch != nil {
 			return nil, mismatch

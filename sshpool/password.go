@@ -3,6 +3,7 @@ package sshpool
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -26,9 +27,12 @@ type passwordState struct {
 	withOthers bool // The current attempt also asked for something else.
 
 	wrong    bool
+	refused  []passwordTry
 	accepted *Answer // Typed, and taken by the server.
 	done     bool    // A password was taken, so a second prompt like it wants something else.
 }
+
+type passwordTry struct{ method, password string }
 
 func (l *login) passwordName() machines.SecretName {
 	return machines.PasswordFor(l.endpoint.Account(), ssh.FingerprintSHA256(l.hostKey))
@@ -56,7 +60,12 @@ func (l *login) givePassword(question Question) (string, error) {
 		}
 		state.pending, state.fromStore = &answer, false
 	}
-	a.sentSecret = true
+	// An SSH_ASKPASS that is a script repeats itself, and three refusals lock many an account.
+	if slices.Contains(state.refused, passwordTry{a.method, state.pending.Text}) {
+		state.pending, a.prompts[a.method] = nil, l.endpoint.Prompts
+		return "", errors.New("the server has refused that password already")
+	}
+	a.sentSecret, a.mayAwaitApproval = true, true
 	return state.pending.Text, nil
 }
 
@@ -66,7 +75,7 @@ func (l *login) answerChallenge(title, instruction string, prompts []string, ech
 	instruction = strings.TrimSpace(title + "\n" + instruction)
 	if len(prompts) == 0 && instruction != "" {
 		l.note("the server says: %.2000s", instruction)
-		a.mayAwaitApproval = true
+		a.mayAwaitApproval, a.instructed = true, true
 	}
 	answers := make([]string, len(prompts))
 	for i, text := range prompts {
@@ -121,8 +130,11 @@ func (l *login) settlePassword(accepted bool) {
 		state.done = true
 	default:
 		state.wrong = true
-		// Beside a code, it may have been the code that was wrong.
-		if state.fromStore && !state.withOthers {
+		if state.withOthers { // It may have been the code that was wrong.
+			break
+		}
+		state.refused = append(state.refused, passwordTry{l.auth.method, state.pending.Text})
+		if state.fromStore {
 			l.note("the remembered password was refused and is forgotten")
 			if err := l.pool.secrets.Forget(l.endpoint.Owner, l.passwordName()); err != nil {
 				l.note("%v", err)

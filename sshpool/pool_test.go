@@ -120,6 +120,52 @@ func TestCodeIsAskedForEachTimeAndNeverUnattended(t *testing.T) {
 	wantAsked("reconnect||The connection to box has ended. Log in again?|false|false", "challenge|Login\nUse your token|One-time password: |true|false")
 }
 
+// pushServer asks nothing, and lets approve decide.
+func pushServer(announcement string, approve func() error) *ssh.ServerConfig {
+	return &ssh.ServerConfig{
+		KeyboardInteractiveCallback: func(_ ssh.ConnMetadata, ask ssh.KeyboardInteractiveChallenge) (*ssh.Permissions, error) {
+			_, err := ask("", announcement, nil, nil)
+			return nil, errors.Join(err, approve())
+		},
+	}
+}
+
+func TestPushIsNotSentAgainUnattended(t *testing.T) {
+	for name, config := range map[string]*ssh.ServerConfig{
+		"announced": pushServer("Pushed a request to your phone", func() error { return nil }),
+		"silent":    pushServer("", func() error { time.Sleep(3100 * time.Millisecond); return nil }),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, config)
+			conn := s.connect()
+			s.cut()
+			<-conn.Done()
+			s.wantFailure("needs a person")
+			s.wantConnections(1)
+		})
+	}
+	t.Run("unanswered", func(t *testing.T) {
+		var s atomic.Pointer[stage]
+		s.Store(newStage(t, pushServer("", func() error { s.Load().cut(); return errors.New("no answer") })))
+		s.Load().wantFailure("closed the connection")
+		s.Load().wantFailure("not repeated")
+		s.Load().wantConnections(1)
+	})
+}
+
+func TestRefusedPasswordIsNotSentTwice(t *testing.T) {
+	var tries atomic.Int32
+	s := newStage(t, &ssh.ServerConfig{PasswordCallback: func(ssh.ConnMetadata, []byte) (*ssh.Permissions, error) {
+		tries.Add(1)
+		return nil, errors.New("wrong")
+	}})
+	s.seat(typing("wrong"))
+	s.wantFailure("permission denied", "what you typed")
+	if got := tries.Load(); got != 1 {
+		t.Errorf("the server saw %d tries", got)
+	}
+}
+
 func TestRememberedPasswordReconnectsUnattended(t *testing.T) {
 	s := newStage(t, passwordServer())
 	s.seat(func(context.Context, question) (answer, error) { return answer{Text: "right", Remember: true}, nil })

@@ -48,6 +48,18 @@ func TestConnectionTestReportsEachStageOfEachHop(t *testing.T) {
 	w.expect(w.run(binary, "machine", "list"), "!new")
 }
 
+func TestScriptThatRepeatsAWrongPasswordCostsOneTryAMethod(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.pam("PasswordAuthentication yes")
+	w.add("box", "box")
+	w.write("askpass", "#!/bin/sh\necho wrong\n")
+	w.expect(w.fail(binary, "machine", "test", "box"), "permission denied", "what you typed")
+	if log := w.host.RootSh(t, "cat /var/log/sshd.log"); strings.Count(log, "Failed password") != 1 || strings.Count(log, "PAM: Authentication failure") != 1 {
+		t.Errorf("sshd logged:\n%s", log)
+	}
+}
+
 func TestAccountWithoutShellIsToldSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
