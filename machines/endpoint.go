@@ -15,6 +15,9 @@ type Endpoint struct {
 	Notes []string `json:"-"`
 	// Owner is the ID of the machine whose secrets this login uses.
 	Owner string `json:"-"`
+	// SpareIdentities are that machine's key files, for a jump host that has no
+	// settings of its own but its address.
+	SpareIdentities []string `json:"-"`
 	// Remember is that machine's wish to keep accepted secrets.
 	Remember bool `json:"-"`
 
@@ -35,8 +38,11 @@ type Endpoint struct {
 	HostKeyAlias    string
 	KnownHostsFiles []string
 	RevokedHostKeys string
-	Strict          bool // Refuse an unknown host key.
-	Unchecked       bool // The user has turned host key checks off altogether.
+	// KnownHostsCommand is a program and its arguments. The tokens that concern
+	// the key (%H, %I, %t, %f, %K) and %% are still to be expanded.
+	KnownHostsCommand []string
+	Strict            bool // Refuse an unknown host key.
+	Unchecked         bool // The user has turned host key checks off altogether.
 
 	Methods           []string // Login methods, in order.
 	Identities        []string // Key files that the user named.

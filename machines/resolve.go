@@ -61,6 +61,13 @@ func resolve(ctx context.Context, m Machine) (e Endpoint, proxyJump []string, er
 	if e.ProxyCommand != "" && config.on("proxyusefdpass") && len(m.Jump) == 0 {
 		return e, nil, fmt.Errorf("%s sets ProxyUseFdpass, which is not supported: use a ProxyCommand that relays on stdin and stdout", e.Label)
 	}
+	words, err := splitWords(config.text("knownhostscommand"))
+	if err != nil {
+		return e, nil, fmt.Errorf("cannot read the KnownHostsCommand of %s (%w): correct it in ssh_config", e.Label, err)
+	}
+	for _, word := range words {
+		e.KnownHostsCommand = append(e.KnownHostsCommand, tokens.path(strings.ReplaceAll(word, "%%", "%%%%")))
+	}
 	e.setHostKeys(m, config, tokens)
 	e.setLogin(m, config, tokens)
 	for _, hop := range config.list("proxyjump") {
@@ -170,7 +177,6 @@ func splitPaths(joined string) []string {
 func unhonoured(config sshConfig) (notes []string) {
 	for _, setting := range []struct{ keyword, effect string }{
 		{"RemoteCommand", "work is done in the account that logs in, not where that command leads"},
-		{"KnownHostsCommand", "only known_hosts files are read"},
 		{"PKCS11Provider", "load the token into the agent with ssh-add -s"},
 		{"BindInterface", "use BindAddress"},
 		{"SetEnv", "commands get the account's login environment"},

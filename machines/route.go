@@ -45,6 +45,12 @@ func (r *Registry) route(ctx context.Context, m Machine, trail []Machine) ([]End
 		next.ProxyCommand = ""
 		route = append(route, next)
 	}
+	// Whoever gives --identity and --jump together has no other place to name the hop's key.
+	for i, hop := range route {
+		if slices.Contains(m.Jump, hop.Label) && hop.Owner == m.ID && len(hop.Identities) == 0 {
+			route[i].SpareIdentities = m.Identities
+		}
+	}
 	target.ProxyCommand = ""
 	return append(route, target), nil
 }

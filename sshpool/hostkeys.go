@@ -94,27 +94,10 @@ func (h *HostKeys) lookUp(e machines.Endpoint) (*knownKeys, error) {
 	}
 	known.ours = file.Hosts[known.name]
 
-	var withoutPort []hostLine
 	for _, path := range e.KnownHostsFiles {
 		lines, err := readKnownHosts(path)
 		known.unreadable = errors.Join(known.unreadable, err)
-		for _, line := range lines {
-			switch exact := line.matches(known.name); {
-			case !exact && !line.matches(known.principal):
-			case line.marker == "revoked":
-				known.revoked = append(known.revoked, line)
-			case line.marker == "cert-authority":
-				known.authorities = append(known.authorities, line)
-			case line.marker != "":
-			case exact:
-				known.listed = append(known.listed, line)
-			default:
-				withoutPort = append(withoutPort, line)
-			}
-		}
-	}
-	if len(known.listed) == 0 {
-		known.withoutPort = withoutPort
+		known.add(lines)
 	}
 	return known, nil
 }

@@ -76,6 +76,7 @@ func (l *login) loadKeys() []*key {
 	e := l.endpoint
 	inAgent := l.agentKeys()
 	named, defaults := l.fileKeys(e.Identities, inAgent, true), l.fileKeys(e.DefaultIdentities, inAgent, false)
+	defaults = append(defaults, l.fileKeys(e.SpareIdentities, inAgent, true)...)
 
 	var certified []*key
 	for _, path := range e.Certificates {

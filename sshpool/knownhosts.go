@@ -33,7 +33,10 @@ func readKnownHosts(file string) ([]hostLine, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	var lines []hostLine
+	return parseKnownHosts(data, file), nil
+}
+
+func parseKnownHosts(data []byte, source string) (lines []hostLine) {
 	number := 0
 	for text := range bytes.Lines(data) {
 		number++
@@ -47,10 +50,10 @@ func readKnownHosts(file string) ([]hostLine, error) {
 			used = min(4, len(fields))
 		}
 		if marker, patterns, key, _, _, err := ssh.ParseKnownHosts(bytes.Join(fields[:used], []byte(" "))); err == nil {
-			lines = append(lines, hostLine{marker, patterns, key, fmt.Sprintf("%s:%d", file, number)})
+			lines = append(lines, hostLine{marker, patterns, key, fmt.Sprintf("%s:%d", source, number)})
 		}
 	}
-	return lines, nil
+	return lines
 }
 
 // matches takes a lower-case name, which is [host]:port off port 22.

@@ -68,6 +68,27 @@ type knownKeys struct {
 	spent []string // Key types that did not match an imported pin.
 }
 
+// add takes the lines that concern this host.
+func (k *knownKeys) add(lines []hostLine) {
+	for _, line := range lines {
+		switch exact := line.matches(k.name); {
+		case !exact && !line.matches(k.principal):
+		case line.marker == "revoked":
+			k.revoked = append(k.revoked, line)
+		case line.marker == "cert-authority":
+			k.authorities = append(k.authorities, line)
+		case line.marker != "":
+		case !exact:
+			k.withoutPort = append(k.withoutPort, line)
+		case !slices.ContainsFunc(k.listed, func(old hostLine) bool { return sameKey(old.key, line.key) }):
+			k.listed = append(k.listed, line)
+		}
+	}
+	if len(k.listed) > 0 {
+		k.withoutPort = nil
+	}
+}
+
 // algorithms puts first what we can verify, or a server with several keys would
 // show one that we have never seen and look like an impostor.
 func (k *knownKeys) algorithms() []string {

@@ -85,6 +85,9 @@ func (l *login) run(ctx context.Context, via *link) (*link, error) {
 	l.clock = time.AfterFunc(time.Hour, func() { l.abort(errTimeout) })
 	defer l.clock.Stop()
 
+	if err := l.runKnownHostsCommand(nil); err != nil {
+		return nil, &Error{Stage: StageConfig, Err: err}
+	}
 	l.stage, l.stageStart = StageTCP, time.Now()
 	conn, way, err := l.dial(via)
 	if err != nil {

@@ -69,6 +69,9 @@ func (l *login) vouch(offered ssh.PublicKey) (voucher string, err error) {
 	if err := checkRevocationList(l.ctx, l.endpoint.RevokedHostKeys, offered); err != nil {
 		return "", err
 	}
+	if err := l.runKnownHostsCommand(offered); err != nil {
+		return "", err
+	}
 	voucher, err = known.verify(offered)
 	mismatch, mismatched := errors.AsType[*HostKeyError](err)
 	switch {

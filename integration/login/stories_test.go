@@ -60,6 +60,19 @@ func TestScriptThatRepeatsAWrongPasswordCostsOneTryAMethod(t *testing.T) {
 	}
 }
 
+func TestIdentityServesAJumpHostThatHasNoKeyOfItsOwn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	gate, _ := w.bastion("gate")
+	w.check(gate.Authorize(w.host.Identity.PublicKey()))
+	w.add("box", "box", "--identity", w.host.IdentityFile, "--jump", gate.Dest())
+	w.expect(w.run(binary, "exec", "box:/", "--", "hostname"), "far\n")
+
+	w.add("gate", gate.Dest())
+	w.run(binary, "machine", "edit", "box", "--jump", "gate")
+	w.expect(w.fail(binary, "machine", "test", "box"), "jump host gate", "no key to offer")
+}
+
 func TestAccountWithoutShellIsToldSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
