@@ -231,7 +231,10 @@ func TestHostKeys(t *testing.T) {
 		{name: "KnownHostsCommand, with its tokens", says: []string{"!recorded"},
 			config: strict + `KnownHostsCommand /bin/sh -c 'test "$0" != "HOSTNAME dev 1%%H" || echo "$@"' "%I %r 1%%H" %H %t %K` + "\n"},
 		{name: "KnownHostsCommand knows only the ECDSA key", config: strict + "KnownHostsCommand /bin/cat $DIR/directory\n",
-			arrange: func(w *world) { onlyKnown("-t", "ecdsa")(w); w.sh("mv known_hosts directory") }},
+			arrange: func(w *world) {
+				onlyKnown("-t", "ecdsa")(w)
+				w.sh("sed 's/^/127.0.0.1,/' known_hosts >directory; rm known_hosts")
+			}},
 		{name: "KnownHostsCommand knows another key", config: withKey + "KnownHostsCommand /bin/cat $DIR/directory\n",
 			refused: true, says: []string{"has changed", "KnownHostsCommand:1"},
 			arrange: func(w *world) { knownHosts("$HOST $WRONG\n")(w); w.sh("mv known_hosts directory") }},
