@@ -149,10 +149,22 @@ func (m Machine) clone() Machine {
 // SamePlace reports whether both lead to the same account. A private address
 // behind another jump host, or an alias in another file, is another place.
 func (m Machine) SamePlace(other Machine) bool {
+	return m.SameDestination(other) &&
+		m.SSHConfig == other.SSHConfig && slices.Equal(m.Jump, other.Jump) && slices.Equal(m.Options, other.Options)
+}
+
+// SameDestination compares user, host and port, and not the way there.
+func (m Machine) SameDestination(other Machine) bool {
 	mine, err := ParseDestination(m.Destination)
 	theirs, otherErr := ParseDestination(other.Destination)
-	return err == nil && otherErr == nil && mine.same(theirs) &&
-		m.SSHConfig == other.SSHConfig && slices.Equal(m.Jump, other.Jump) && slices.Equal(m.Options, other.Options)
+	return err == nil && otherErr == nil && mine.same(theirs)
+}
+
+// retypes reports whether m is old typed again, perhaps with a flag more or less.
+func (m Machine) retypes(old Machine) bool {
+	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
+	return strings.EqualFold(m.Name, old.Name) && m.SameDestination(old) && agree(m.SSHConfig, old.SSHConfig) &&
+		agree(strings.Join(m.Jump, ","), strings.Join(old.Jump, ",")) && agree(strings.Join(m.Options, "\n"), strings.Join(old.Options, "\n"))
 }
 
 // AddCommand is the command line that adds this machine.

@@ -83,7 +83,8 @@ func (r *Registry) ByID(id string) (Machine, error) {
 }
 
 // Add records a machine and returns it as stored. If a removed machine led to
-// the same place, the new one takes its ID and so resumes its workspaces.
+// the same place, or had the same name and destination and no contrary route,
+// the new one takes its ID and so resumes its workspaces.
 func (r *Registry) Add(m Machine) (Machine, error) {
 	m, err := m.Normalized()
 	if err != nil {
@@ -96,6 +97,9 @@ func (r *Registry) Add(m Machine) (Machine, error) {
 		earlier := all.lastRemoved(func(old Machine) bool { return old.SamePlace(m) && strings.EqualFold(old.Name, m.Name) })
 		if earlier == nil {
 			earlier = all.lastRemoved(m.SamePlace)
+		}
+		if earlier == nil {
+			earlier = all.lastRemoved(m.retypes)
 		}
 		m.ID = newID(m.Name)
 		color := palette[(len(all.Machines)+len(all.Removed))%len(palette)]

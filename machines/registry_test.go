@@ -47,6 +47,28 @@ func TestOnlyTheSamePlaceResumes(t *testing.T) {
 	}
 }
 
+func TestSameNameAndDestinationResumeUnlessTheRouteContradicts(t *testing.T) {
+	for _, c := range []struct {
+		again   Machine
+		resumes bool
+	}{
+		{Machine{}, true},
+		{Machine{Jump: []string{"gate"}, Options: []string{"ConnectTimeout=5"}}, true},
+		{Machine{Jump: []string{"other-gate"}}, false},
+		{Machine{SSHConfig: "/another"}, false},
+	} {
+		r := Open(t.TempDir())
+		old := add(t, r, Machine{Name: "box", Destination: "me@host", Jump: []string{"gate"}, SSHConfig: "/config"})
+		if _, err := r.Remove("box"); err != nil {
+			t.Fatal(err)
+		}
+		c.again.Name, c.again.Destination = "box", "me@host"
+		if resumed := add(t, r, c.again).ID == old.ID; resumed != c.resumes {
+			t.Errorf("%s resumed: %v", c.again.AddCommand(), resumed)
+		}
+	}
+}
+
 func TestLookupSeesAnotherProcess(t *testing.T) {
 	dir := t.TempDir()
 	ours, theirs := Open(dir), Open(dir)

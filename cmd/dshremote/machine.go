@@ -48,6 +48,7 @@ DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, or a whole ssh c
 			}
 			cmd.PrintErrf("Added %s (%s). Check it with `dshremote machine test %[1]s`.\n", m.Name, m.Destination)
 			warnOfMissingFiles(a, m)
+			reportResumed(cmd, a, m)
 			return nil
 		},
 	}
@@ -56,6 +57,20 @@ DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, or a whole ssh c
 		return adviseQuotes(cmd.Flags().Args(), cmd.Root().FlagErrorFunc()(cmd, err))
 	})
 	return command
+}
+
+// reportResumed tells what became of the workspaces that m's destination had.
+func reportResumed(cmd *cobra.Command, a *app, m machines.Machine) {
+	anchors, _ := a.anchors().List() // The machine is added all the same, and `workspace list` tells what is wrong.
+	for _, workspace := range anchors {
+		path := printable.Line(workspace.Place.Path)
+		_, err := a.machines().ByID(workspace.Place.Machine)
+		if workspace.Place.Machine == m.ID {
+			cmd.PrintErrf("Resumed the workspace %s:%s.\n", m.Name, path)
+		} else if gone, ok := errors.AsType[*machines.NotConfiguredError](err); ok && gone.Removed != nil && gone.Removed.SameDestination(m) {
+			cmd.PrintErrf("The workspace %s was reached another way, so it stays stranded: %v.\n", path, gone)
+		}
+	}
 }
 
 // adviseQuotes explains the usage error that a bare pasted ssh command causes.

@@ -73,6 +73,18 @@ func TestIdentityServesAJumpHostThatHasNoKeyOfItsOwn(t *testing.T) {
 	w.expect(w.fail(binary, "machine", "test", "box"), "jump host gate", "no key to offer")
 }
 
+func TestAddingAgainSaysWhatItResumes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.config(withKey)
+	w.add("box", "box")
+	w.run(binary, "workspace", "add", "box:/srv/app")
+	const again = "dshremote machine add box box --ssh-config $DIR/config"
+	w.expect(w.run(binary, "machine", "remove", "box"), "/srv/app", again)
+	w.expect(w.run(binary, "machine", "add", "other", "box"), "/srv/app", "stays stranded", again)
+	w.expect(w.run(binary, strings.Fields(w.expand(again))[1:]...), "Resumed the workspace box:/srv/app")
+}
+
 func TestAccountWithoutShellIsToldSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
