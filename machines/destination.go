@@ -64,6 +64,9 @@ func ParseDestination(text string) (Destination, error) {
 }
 
 func badDestination(text string, cause error) error {
+	if colon, at := strings.Index(text, ":"), strings.LastIndex(text, "@"); 0 <= colon && colon < at && !strings.HasPrefix(text[colon:], "://") {
+		text = text[:colon] + ":..." + text[at:] // It may be a password.
+	}
 	return fmt.Errorf("%q is not a destination (%w): write [user@]host[:port], an ssh_config alias or an ssh:// URL", text, cause)
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +64,7 @@ var (
 // CheckName says why name cannot name a machine, if so.
 func CheckName(name string) error {
 	switch {
-	case drivePattern.MatchString(name):
+	case runtime.GOOS == "windows" && drivePattern.MatchString(name):
 		return fmt.Errorf("%q cannot name a machine, because %s:PATH is a Windows drive: choose a longer name", name, name)
 	case !namePattern.MatchString(name):
 		return fmt.Errorf("%q cannot name a machine: use up to 64 letters, digits and . _ @ + -, starting with a letter or digit", name)

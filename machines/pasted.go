@@ -26,6 +26,9 @@ var sshSettings = map[byte]string{
 // that has no name yet.
 func Parse(text string) (Machine, error) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "$ ")
+	if strings.HasPrefix(text, "sshpass ") {
+		return Machine{}, errors.New("leave sshpass and the password out: it is asked for at login, and --remember keeps it")
+	}
 	if fields := strings.Fields(text); len(fields) < 2 || !isSSH(fields[0]) {
 		destination, err := ParseDestination(text)
 		return Machine{Destination: destination.String()}, err

@@ -34,6 +34,9 @@ DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, or a whole ssh c
   dshremote machine add gpu gpu
   dshremote machine add lab 'ssh -p 2222 -J gate me@10.0.0.5'`,
 		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 3 && cmd.Flags().Changed("password") {
+				return errPasswordValue
+			}
 			return adviseQuotes(args, exactly(2)(cmd, args))
 		},
 		ValidArgsFunction: completeAlias,
@@ -47,15 +50,12 @@ DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, or a whole ssh c
 				return err
 			}
 			cmd.PrintErrf("Added %s (%s). Check it with `dshremote machine test %[1]s`.\n", m.Name, m.Destination)
-			warnOfMissingFiles(a, m)
+			warnOfSlips(a, m)
 			reportResumed(cmd, a, m)
 			return nil
 		},
 	}
 	flags.register(command)
-	command.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return adviseQuotes(cmd.Flags().Args(), cmd.Root().FlagErrorFunc()(cmd, err))
-	})
 	return command
 }
 
@@ -90,7 +90,7 @@ func machineEditCommand(a *app) *cobra.Command {
 		Long: `Change a machine; its workspaces stay, and a running DSH follows at its next call.
 
 Only what you name changes. Clear a setting with an empty value (--jump '') or with =false (--strict=false).`,
-		Args:              cobra.RangeArgs(1, 2),
+		Args:              nameAndDestination,
 		ValidArgsFunction: completeMachine(a),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 && cmd.Flags().NFlag() == 0 {
@@ -104,7 +104,7 @@ Only what you name changes. Clear a setting with an empty value (--jump '') or w
 				return err
 			}
 			cmd.PrintErrf("Changed %s (%s).\n", m.Name, m.Destination)
-			warnOfMissingFiles(a, m)
+			warnOfSlips(a, m)
 			if cmd.Flags().Changed("remember") && !m.Remember {
 				return machines.OpenSecrets(a.stateDir()).ForgetAll(m.ID)
 			}
@@ -116,8 +116,12 @@ Only what you name changes. Clear a setting with an empty value (--jump '') or w
 	return command
 }
 
-// warnOfMissingFiles does not refuse them, as a key may be issued or mounted later.
-func warnOfMissingFiles(a *app, m machines.Machine) {
+// warnOfSlips does not refuse them: a key may be issued or mounted later, and
+// some bastions take user:target.
+func warnOfSlips(a *app, m machines.Machine) {
+	if destination, _ := machines.ParseDestination(m.Destination); strings.Contains(destination.User, ":") {
+		a.logger.Warn("the text after the colon is stored and sent as part of the user name; if that is a password, take it out with `dshremote machine edit`")
+	}
 	for _, path := range append(m.Identities, m.SSHConfig) {
 		if _, err := os.Stat(path); err != nil && filepath.IsAbs(path) {
 			a.logger.Warn("this file does not exist yet", "path", path)

@@ -23,7 +23,7 @@ func machineTestCommand(a *app) *cobra.Command {
 		Long: `Connect afresh, and report each stage.
 
 With a DEST or flags it tests what "machine add" or "machine edit" would save with them, and saves nothing.`,
-		Args:              cobra.RangeArgs(1, 2),
+		Args:              nameAndDestination,
 		ValidArgsFunction: completeMachine(a),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			m, err := a.machines().ByName(args[0])

@@ -1,12 +1,17 @@
 package main
 
 import (
+	"errors"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dshremote/dshremote/machines"
 )
+
+var errPasswordValue = errors.New("--password takes no value, as the password is asked for at login: leave the value out, and put a DEST before the flag")
 
 // machineFlags are the settings that add, edit and test share.
 type machineFlags struct{ given machines.Machine }
@@ -22,6 +27,24 @@ func (f *machineFlags) register(command *cobra.Command) {
 	flags.StringVarP(&m.SSHConfig, "ssh-config", "F", "", "read `FILE` in place of your ssh_config")
 	flags.StringArrayVarP(&m.Options, "option", "o", nil, "an ssh_config `SETTING`, as for ssh -o; may be repeated")
 	flags.StringVar(&m.Color, "color", "", "show the machine in `COLOR`: hex or a CSS name")
+	command.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if strings.Contains(err.Error(), `for "--password" flag`) { // The rest of it repeats the value.
+			return errPasswordValue
+		}
+		return adviseQuotes(cmd.Flags().Args(), cmd.Root().FlagErrorFunc()(cmd, err))
+	})
+}
+
+// nameAndDestination takes NAME [DEST].
+func nameAndDestination(cmd *cobra.Command, args []string) error {
+	if len(args) < 1 || len(args) > 2 {
+		return adviseQuotes(args, usageError(cmd))
+	}
+	// In `edit box --password hunter2` the password would be saved as the host, and sent to a name server.
+	if at := slices.Index(os.Args, "--password"); len(args) == 2 && at >= 0 && slices.Index(os.Args[at:], args[1]) == 1 {
+		return errPasswordValue
+	}
+	return nil
 }
 
 // apply changes m by the destination, if there is one, and the flags that were given.
