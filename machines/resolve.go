@@ -177,6 +177,7 @@ func splitPaths(joined string) []string {
 func unhonoured(config sshConfig) (notes []string) {
 	for _, setting := range []struct{ keyword, effect string }{
 		{"RemoteCommand", "work is done in the account that logs in, not where that command leads"},
+		{"ControlPath", "a running ControlMaster is not shared, so a login may ask again"},
 		{"PKCS11Provider", "load the token into the agent with ssh-add -s"},
 		{"BindInterface", "use BindAddress"},
 		{"SetEnv", "commands get the account's login environment"},

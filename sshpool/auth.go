@@ -44,6 +44,9 @@ type authentication struct {
 func (l *login) nextMethod(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 	a := &l.auth
 	if a.fatal != nil {
+		if keys := slices.DeleteFunc(slices.Clone(a.rejected), func(tried string) bool { return slices.Contains(l.endpoint.Methods, tried) }); len(keys) > 0 {
+			a.fatal = fmt.Errorf("the server refused %s, so %w", strings.Join(keys, ", "), a.fatal)
+		}
 		return nil, &Error{Err: a.fatal, Fix: l.answerFix(a.fatal), Refused: true}
 	}
 	if l.ctx.Err() != nil {
@@ -133,7 +136,7 @@ func (l *login) refusal() *Error {
 	if a.agentProblem != "" {
 		text += "; " + a.agentProblem
 	}
-	return &Error{Err: errors.New(text), Fix: l.refusalFix(), Refused: true}
+	return &Error{Err: errors.New(text), Fix: l.refusalFix() + a.unsupportedHint(), Refused: true}
 }
 
 func (l *login) refusalFix() string {
@@ -154,7 +157,17 @@ func (l *login) refusalFix() string {
 	case asks || takes("publickey"):
 		return "check PreferredAuthentications and the other login settings in ssh_config"
 	}
-	return "only publickey, password and keyboard-interactive are supported"
+	return "have the server allow publickey, password or keyboard-interactive for this account"
+}
+
+// unsupportedHint explains why ssh may get in where we do not.
+func (a *authentication) unsupportedHint() string {
+	for _, method := range a.allowed {
+		if !a.sentSecret && (strings.HasPrefix(method, "gssapi-") || method == "hostbased") {
+			return ". If ssh gets in by " + method + ", which is not supported, use it to install a key with ssh-copy-id"
+		}
+	}
+	return ""
 }
 
 func (l *login) answerFix(err error) string {
@@ -162,7 +175,10 @@ func (l *login) answerFix(err error) string {
 	if errors.Is(err, ErrNobodyToAsk) {
 		fixes = append(fixes, "for unattended use, load a key into the agent or have the secret remembered (--remember)")
 	}
-	return strings.Join(fixes, "; ")
+	if len(fixes) == 0 {
+		return ""
+	}
+	return strings.Join(fixes, "; ") + l.auth.unsupportedHint()
 }
 
 // cutShort explains a login that ended with no verdict. Only a network failure

@@ -91,5 +91,5 @@ func handshakeFix(err error) string {
 	case "host key":
 		setting = "HostKeyAlgorithms"
 	}
-	return "allow one of the server's algorithms with " + setting + " in ssh_config"
+	return "allow one of the server's algorithms with " + setting + " in ssh_config (sntrup761 and umac are not supported)"
 }

@@ -80,7 +80,11 @@ func (l *login) vouch(offered ssh.PublicKey) (voucher string, err error) {
 	case !mismatched:
 		return voucher, err
 	case l.trust != nil:
-		return "now trusted", l.confirmKey(mismatch)
+		voucher = "now trusted"
+		for _, old := range mismatch.Known {
+			voucher += ", in place of " + old.String()
+		}
+		return voucher, l.confirmKey(mismatch)
 	case l.endpoint.Unchecked:
 		return "not checked, as ssh_config asks", nil
 	case len(mismatch.Known) > 0 || l.endpoint.Strict:

@@ -78,6 +78,7 @@ func TestConfig(t *testing.T) {
 			w.write("config", strings.ReplaceAll(w.read("config"), "\n", "\r\n"))
 		}},
 		{name: "an unknown option", config: "Frobnicate yes\n", refused: true, says: []string{"config stage", "frobnicate"}},
+		{name: "ControlMaster", config: withKey + "ControlMaster auto\nControlPath $DIR/master\n"},
 		{name: "RequestTTY", config: withKey + "RequestTTY force\n"},
 		{name: "RemoteCommand", config: withKey + "RemoteCommand bash -l\n", onlyWe: true, says: []string{"RemoteCommand in ssh_config is ignored"}},
 		{name: "a closed port", config: withKey + "Port 1\n", refused: true, says: []string{"tcp stage", "check the port"}},
@@ -163,6 +164,10 @@ func TestLogins(t *testing.T) {
 		{name: "an expired certificate", config: id, refused: true, says: []string{"expired", "renew"}, arrange: func(w *world) { certified(w, "-2h:-1h") }},
 		{name: "a password, mistyped once", arrange: allowPassword, answers: []string{"typo", password}},
 		{name: "a wrong password", arrange: allowPassword, answers: []string{"a", "b", "c"}, refused: true, says: []string{"refused password"}},
+		{name: "Kerberos alone", config: withKey, refused: true, says: []string{"takes gssapi", "which is not supported"},
+			arrange: func(w *world) { w.sshd("GSSAPIAuthentication yes", "PubkeyAuthentication no") }},
+		{name: "a key, beside Kerberos", config: withKey + "GSSAPIAuthentication yes\nPreferredAuthentications gssapi-with-mic,publickey\n",
+			arrange: func(w *world) { w.sshd("GSSAPIAuthentication yes") }},
 		{name: "BatchMode", config: "BatchMode yes\n", arrange: allowPassword, refused: true, says: []string{"BatchMode"}},
 		{name: "PubkeyAuthentication no", config: withKey + "PubkeyAuthentication no\n", arrange: allowPassword, answers: []string{password}},
 		{name: "keyboard-interactive", arrange: func(w *world) { w.pam() }, answers: []string{"typo", password}},

@@ -85,6 +85,15 @@ func TestAddingAgainSaysWhatItResumes(t *testing.T) {
 	w.expect(w.run(binary, strings.Fields(w.expand(again))[1:]...), "Resumed the workspace box:/srv/app")
 }
 
+func TestRefusedKeyIsNamedWhenNobodyCanGiveAPassword(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sshd("PasswordAuthentication yes")
+	w.env = append(w.env, "SSH_ASKPASS=")
+	w.add("box", "box", "--identity", w.key("id"), "--option", "ControlPath=master")
+	w.expect(w.fail(binary, "machine", "test", "box"), "refused key $DIR/id", "needs a password", "ControlMaster is not shared")
+}
+
 func TestAccountWithoutShellIsToldSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -134,7 +143,7 @@ func TestChangedKeyIsRefusedUntilTrusted(t *testing.T) {
 			w.expect(w.fail(binary, "machine", "trust", "box"), "stays untrusted")
 			w.expect(w.fail(binary, "machine", "trust", "box", "--fingerprint", old), "stays untrusted")
 			w.answer("yes", password)
-			w.run(binary, "machine", "trust", "box")
+			w.expect(w.run(binary, "machine", "trust", "box"), old, current)
 			w.expect(w.asked()[0], old, current)
 			w.run(binary, "machine", "test", "box")
 
