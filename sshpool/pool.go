@@ -25,6 +25,9 @@ const (
 	retryInterval = 500 * time.Millisecond
 )
 
+// removalCheck is how often a connection looks for its machine in the registry.
+const removalCheck = time.Second
+
 // ErrClosed is the cause of every failure after Close.
 var ErrClosed = errors.New("the connection pool is closed")
 
@@ -40,6 +43,9 @@ type Config struct {
 	Logger *slog.Logger
 	// Silence is how long a link may ignore keepalives. Zero means 9 s.
 	Silence time.Duration
+	// Removed, if set, is told when a connected machine has left the registry,
+	// perhaps in another process. Its connection ends once its channels are closed.
+	Removed func(machineID string)
 }
 
 // Pool is safe for concurrent use.
@@ -179,6 +185,29 @@ func (p *Pool) run(a *attempt, m machines.Machine) {
 	close(a.done)
 	if p.attempts[m.ID] != a {
 		p.retireLocked(a)
+	}
+	if err == nil {
+		p.spawnLocked(func() { p.awaitRemoval(conn) })
+	}
+}
+
+// awaitRemoval lets go of a removed machine, which no call would do, since none
+// gets as far as the pool.
+func (p *Pool) awaitRemoval(conn *Conn) {
+	for id := conn.machine.ID; ; {
+		select {
+		case <-conn.Done():
+			return
+		case <-time.After(removalCheck):
+		}
+		_, err := p.config.Machines.ByID(id)
+		if gone, isGone := errors.AsType[*machines.NotConfiguredError](err); isGone && gone.Removed != nil {
+			p.Disconnect(id)
+			if p.config.Removed != nil {
+				p.config.Removed(id)
+			}
+			return
+		}
 	}
 }
 

@@ -258,3 +258,17 @@ func TestBastionStaysLoggedInWhileItsTargetIsDown(t *testing.T) {
 		t.Errorf("asked %d times", asked)
 	}
 }
+
+func TestRemovedMachineIsDisconnected(t *testing.T) {
+	p := newPooled(t, 0)
+	removed := make(chan string, 1)
+	p.pool = sshpool.New(sshpool.Config{StateDir: p.dir, Removed: func(id string) { removed <- id }})
+	conn := p.connect(p.box)
+	running := p.start(conn, "cat")
+	_, err := p.registry.Remove("box")
+	p.check(err)
+	p.expect(<-removed, p.box.ID)
+	p.check(echo(running, "there is time to tidy up"))
+	p.check(running.Close())
+	<-conn.Done()
+}
