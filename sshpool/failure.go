@@ -48,10 +48,13 @@ func (l *login) explain(err error) *Error {
 		err = fmt.Errorf("%w, after it sent %q", err, greeting)
 	}
 	if proxy, isProxy := l.wire.Conn.(*jumphost.Proxy); isProxy && !isProtocolError(err) {
-		if complaint := proxy.Complaint(); complaint != "" {
+		complaint := proxy.Complaint()
+		if complaint != "" {
 			err = fmt.Errorf("%w; the ProxyCommand says: %s", err, complaint)
 		}
-		return &Error{Err: err, Fix: "check the ProxyCommand in ssh_config"}
+		// The command is often an ssh, with a login of its own.
+		refused := strings.Contains(complaint, "Permission denied (") || strings.Contains(complaint, "Too many authentication failures")
+		return &Error{Err: err, Fix: "check the ProxyCommand in ssh_config", Refused: refused}
 	}
 	return &Error{Err: err, Fix: handshakeFix(err)}
 }

@@ -97,7 +97,9 @@ func (k *link) live() {
 	close(probes)
 	_ = k.wire.Close()
 	helpers.Wait()
-	if k.via != nil {
+	if k.via != nil && k.via.neededPerson && !errors.Is(context.Cause(k.ctx), errReleased) {
+		k.via.releaseLater()
+	} else if k.via != nil {
 		k.via.release()
 	}
 	k.pool.config.Logger.Debug("disconnected", "host", k.endpoint.Label, "reason", context.Cause(k.ctx))

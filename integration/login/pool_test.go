@@ -252,6 +252,9 @@ func TestBastionStaysLoggedInWhileItsTargetIsDown(t *testing.T) {
 		p.expect(fmt.Sprint(err), "tcp stage", "as the jump host sees them")
 	}
 	p.check(target.Accept())
+	conn := p.connect(behind)
+	target.Cut()
+	<-conn.Done()
 	p.connect(behind)
 	p.wantConnections(1)
 	if asked := p.typist.asked.Load(); asked != 1 {
@@ -271,4 +274,15 @@ func TestRemovedMachineIsDisconnected(t *testing.T) {
 	p.check(echo(running, "there is time to tidy up"))
 	p.check(running.Close())
 	<-conn.Done()
+}
+
+func TestLoginRefusedInsideAProxyCommandIsNotRepeated(t *testing.T) {
+	p := newPooled(t, 0)
+	p.config("IdentityAgent none\nHost inner\n ProxyCommand ssh -F $DIR/config -W %h:%p ssh://" + p.relay.Addr)
+	inner := p.register("inner", "inner")
+	for range 3 {
+		_, err := p.pool.Connect(t.Context(), inner)
+		p.expect(fmt.Sprint(err), "Permission denied")
+	}
+	p.wantConnections(1)
 }
