@@ -17,7 +17,7 @@ func sshHomes() (ours, theirs string) {
 		return ours, ours
 	}
 	theirs = filepath.Clean(account.HomeDir)
-	if ours == "" || !exists(filepath.Join(ours, ".ssh")) && exists(filepath.Join(theirs, ".ssh")) {
+	if ours == "" || sameFolder(ours, theirs) || !exists(filepath.Join(ours, ".ssh")) && exists(filepath.Join(theirs, ".ssh")) {
 		return theirs, theirs
 	}
 	return filepath.Clean(ours), theirs
@@ -64,4 +64,10 @@ func expandHome(path, home string) string {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
