@@ -245,6 +245,10 @@ func TestHostKeys(t *testing.T) {
 			arrange: func(w *world) { knownHosts("$HOST $WRONG\n")(w); w.sh("mv known_hosts directory") }},
 		{name: "KnownHostsCommand fails", config: withKey + "KnownHostsCommand /bin/cat $DIR/absent\n", refused: true, says: []string{"KnownHostsCommand", "No such file"}},
 		{name: "certified", config: strict, arrange: certified("127.0.0.1", "+1h", "@cert-authority * $CA")},
+		{name: "only a certificate, behind a ProxyCommand", config: strict + "ProxyCommand busybox nc %h %p\n", arrange: func(w *world) {
+			certified("127.0.0.1", "+1h", "@cert-authority * $CA")(w)
+			w.sshd("HostCertificate /etc/ssh/host-cert.pub", "HostKeyAlgorithms "+ssh.CertAlgoED25519v01)
+		}},
 		{name: "certified for another name", config: strict, refused: true, arrange: certified("elsewhere", "+1h", "@cert-authority * $CA")},
 		{name: "an expired certificate", config: strict, refused: true, says: []string{"expired"}, arrange: certified("127.0.0.1", "-2h:-1h", "@cert-authority * $CA")},
 		{name: "a revoked authority", config: strict, refused: true, says: []string{"revoked"}, arrange: certified("127.0.0.1", "+1h", "@cert-authority * $CA@revoked * $CA")},
