@@ -2,6 +2,9 @@ package dshremote
 
 import (
 	"context"
+	"errors"
+
+	"github.com/pkg/sftp"
 
 	"github.com/dshremote/dshremote/machines"
 	"github.com/dshremote/dshremote/provider/transport"
@@ -26,9 +29,21 @@ func SSHTransport(conn *sshpool.Conn) transport.Conn { return sshTransport{conn}
 type sshTransport struct{ *sshpool.Conn }
 
 func (t sshTransport) Start(ctx context.Context, line string) (transport.Channel, error) {
-	channel, err := t.Conn.Start(ctx, line)
+	channel, err := t.Conn.Start(sshpool.NoQueue(ctx), line)
 	if err != nil {
-		return nil, err
+		return nil, busyIfFull(err)
 	}
 	return channel, nil
+}
+
+func (t sshTransport) SFTP(ctx context.Context) (*sftp.Client, func(broken bool), error) {
+	client, release, err := t.Conn.SFTP(sshpool.NoQueue(ctx))
+	return client, release, busyIfFull(err)
+}
+
+func busyIfFull(err error) error {
+	if errors.Is(err, sshpool.ErrFull) {
+		return transport.ErrBusy
+	}
+	return err
 }

@@ -36,7 +36,7 @@ var errTimedOut = errors.New("the script timed out")
 // Run runs a script with colours and pagers off, unless Env says otherwise.
 func (b *Bash) Run(ctx context.Context, script Script) (BashResult, error) {
 	command := script.Command
-	command.Argv = []string{"bash", "-c", script.Text}
+	command.Argv, command.OrSh = []string{"bash", "-c", script.Text}, true
 	command.Env = map[string]string{"NO_COLOR": "1", "TERM": "dumb", "PAGER": "cat", "GIT_PAGER": "cat"}
 	maps.Copy(command.Env, script.Env)
 	stderr := &tailWriter{sink: command.Stderr}

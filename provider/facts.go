@@ -28,6 +28,7 @@ type Facts struct {
 	User   string `json:"user"`
 	Home   string `json:"home"`
 	Shell  string `json:"shell"`
+	Bash   bool   `json:"bash"` // without it, scripts run in sh
 
 	// Ripgrep is "" if there is none in the system's own folders.
 	Ripgrep        string `json:"ripgrep,omitempty"`
@@ -36,21 +37,19 @@ type Facts struct {
 	// Confinement is filled in by Inspect and Prepare.
 	Confinement Confinement `json:"confinement"`
 
-	root   bool
-	setsid string
+	root    bool
+	setsid  string
+	tempDir string
 }
 
 func parseFacts(reply shell.Reply) (Facts, error) {
 	facts := Facts{
 		System: reply.Line("system"), User: reply.Line("user"), Home: reply.Line("home"), Shell: reply.Line("shell"),
-		root: reply.Line("uid") == "0", setsid: reply.Line("setsid"),
+		root: reply.Line("uid") == "0", setsid: reply.Line("setsid"), tempDir: reply.Line("temp"), Bash: reply.Line("bash") != "",
 	}
 	facts.readRipgrep(reply)
-	if !strings.HasPrefix(facts.System, "Linux ") {
-		return facts, fmt.Errorf("it runs %q, and only Linux machines are supported", facts.System)
-	}
 	if missing := strings.Fields(reply.Line("missing")); len(missing) > 0 {
-		return facts, fmt.Errorf("it lacks %q: install coreutils and util-linux, or busybox", missing)
+		return facts, fmt.Errorf("it lacks %q, which every POSIX system should have: install coreutils and util-linux, or busybox", missing)
 	}
 	return facts, nil
 }
@@ -86,9 +85,9 @@ func (p *Providers) Prepare(ctx context.Context, machine string, recheck bool) (
 		link.confinement.ForgetIf(lacksSandbox)
 	}
 	link.environment.Prepare()
-	link.warm.Fill()
 	facts, err := link.inspect(ctx)
 	if err == nil {
+		link.warm.Fill()
 		_, err = link.environment.Get(ctx)
 	}
 	return facts, h.unavailable(ctx, err)

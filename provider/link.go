@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/dshremote/dshremote/provider/internal/confine"
@@ -22,17 +23,23 @@ const (
 	finishTimeout = 6 * time.Second
 )
 
-var errSlowShell = errors.New("its shell did not start in time: check that the account's rc files do not wait for input")
+var errSlowShell = errors.New("it did not answer in time: check its load, and that it allows this account a session")
 
 // link is what we keep on one connection. Each part is made when first needed.
 type link struct {
 	conn   transport.Conn
+	opener *shell.Opener
 	folder *jobs.Folder
+
+	// seated is closed once the resident shell has a channel. It may be the only one.
+	seated chan struct{}
+	seat   func()
 
 	resident    *lazy.Value[*residence]
 	environment *lazy.Value[*environment.Environment]
 	confinement *lazy.Value[Confinement]
 	ripgrep     *lazy.Value[ripgrep]
+	hasSFTP     *lazy.Value[bool]
 	warm        *shell.Warm
 
 	open context.Context
@@ -47,20 +54,28 @@ type residence struct {
 }
 
 func newLink(h *host, conn transport.Conn) *link {
-	l := &link{conn: conn, folder: h.folder}
+	l := &link{conn: conn, opener: &shell.Opener{Conn: conn}, folder: h.folder, seated: make(chan struct{})}
+	l.seat = sync.OnceFunc(func() { close(l.seated) })
 	l.open, l.shut = context.WithCancel(context.Background())
-	l.warm = shell.NewWarm(conn, files.LookLibrary+jobs.SupervisorLibrary, h.providers.config.WarmShells)
+	l.warm = shell.NewWarm(l.opener, files.LookLibrary+jobs.SupervisorLibrary, h.providers.config.WarmShells)
 	l.resident = setUp(l, l.moveIn)
 	l.environment = setUp(l, func(ctx context.Context) (*environment.Environment, error) {
+		<-l.seated
 		// This computer's environment is the user's already.
-		return environment.Capture(ctx, conn, h.machine != "")
+		return environment.Capture(ctx, l.opener, pinned{h, l}, h.machine != "")
+	})
+	l.hasSFTP = setUp(l, func(ctx context.Context) (bool, error) {
+		if l.folder.Path() == "" {
+			return false, nil
+		}
+		return files.ProbeSFTP(ctx, conn, l.folder.Path())
 	})
 	l.confinement = setUp(l, func(ctx context.Context) (Confinement, error) {
 		on, err := l.session(ctx)
 		if err != nil {
 			return Confinement{}, err
 		}
-		return confine.Probe(ctx, on, on.facts.root)
+		return confine.Probe(ctx, on, on.facts.System, on.facts.root)
 	})
 	l.ripgrep = setUp(l, func(ctx context.Context) (ripgrep, error) { return h.findRipgrep(ctx, l) })
 	return l
@@ -78,8 +93,27 @@ func setUp[T any](l *link, build func(context.Context) (T, error)) *lazy.Value[T
 	})
 }
 
+// moveIn tries again while our own shells hold every channel, or if it has learned
+// how to get past an rc file.
 func (l *link) moveIn(ctx context.Context) (*residence, error) {
-	resident, err := shell.OpenResident(ctx, l.conn, files.Library+jobs.ControlLibrary)
+	defer l.seat()
+	for replaced := false; ; {
+		on, err := l.startResident(ctx)
+		switch {
+		case errors.Is(err, transport.ErrBusy):
+			l.warm.Drain()
+			time.Sleep(50 * time.Millisecond)
+		case shell.Replaced(err) && !replaced:
+			replaced = true
+			l.warm.Drain()
+		default:
+			return on, err
+		}
+	}
+}
+
+func (l *link) startResident(ctx context.Context) (*residence, error) {
+	resident, err := l.opener.OpenResident(ctx, files.Library+jobs.ControlLibrary, l.seat)
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +135,23 @@ func (l *link) moveIn(ctx context.Context) (*residence, error) {
 func (l *link) session(ctx context.Context) (*residence, error) {
 	l.resident.ForgetIf((*residence).Ended)
 	return l.resident.Get(ctx)
+}
+
+// takeShell returns a shell for one command, or nil if the resident must serve.
+func (l *link) takeShell(ctx context.Context) (*shell.Shell, error) {
+	if _, err := l.session(ctx); err != nil {
+		return nil, err
+	}
+	defer l.warm.Fill()
+	waiting, err := l.warm.Take(ctx)
+	if errors.Is(err, transport.ErrBusy) {
+		return nil, nil
+	}
+	return waiting, err
+}
+
+func (on *residence) bulk() files.Bulk {
+	return files.Bulk{Conn: on.link.conn, Resident: on, HasSFTP: on.link.hasSFTP.Get}
 }
 
 func (l *link) lost() bool {

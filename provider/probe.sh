@@ -17,15 +17,20 @@ echo "$HOME"
 section shell
 echo "$SHELL"
 
+section temp
+[ -z "$TMPDIR" ] || (cd -P -- "$TMPDIR" && pwd) 2>/dev/null
+section bash
+command -v bash
+
 section missing
-for tool in awk cat cmp dd find grep head readlink setsid stat tail tee timeout tr; do
+for tool in awk cat cmp dd find grep head readlink stat tail tee tr; do
 	command -v $tool >/dev/null || printf '%s ' $tool
 done
-[ -r /proc/self/stat ] || printf '/proc '
+command -v setsid >/dev/null || command -v perl >/dev/null || printf 'setsid '
 
 section setsid
 # Only with -w does it remark on every signal that ends the command.
-if setsid -f -w true 2>/dev/null; then echo "$(command -v setsid) -f -w"; else command -v setsid; fi
+if setsid -f -w true 2>/dev/null; then echo "$(command -v setsid) -f -w"; else command -v setsid || command -v perl; fi
 
 # Called again while there is none, so that installing it takes effect at once.
 find_ripgrep() {

@@ -60,9 +60,9 @@ func (f *FS) ReadRange(ctx context.Context, target Target, offset, length int64,
 	case state.Content != nil:
 		_, err = io.Copy(w, io.NewSectionReader(bytes.NewReader(state.Content), offset, length))
 	default:
-		var on *link
-		if on, err = f.providers.host(target.Machine).link(ctx); err == nil {
-			err = openError(state, files.DownloadRange(ctx, on.conn, state.Real, offset, length, w))
+		var on *residence
+		if on, err = f.providers.host(target.Machine).session(ctx); err == nil {
+			err = openError(state, on.bulk().DownloadRange(ctx, state.Real, offset, length, w))
 		}
 	}
 	return fileError(ctx, "read", target.Path, err)
@@ -111,7 +111,7 @@ func (f *FS) stream(ctx context.Context, machine string, state files.State, w io
 		_, err := w.Write(state.Content)
 		return err
 	}
-	on, err := f.providers.host(machine).link(ctx)
+	on, err := f.providers.host(machine).session(ctx)
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (f *FS) stream(ctx context.Context, machine string, state files.State, w io
 	if state.Info.Size <= largestRemembered {
 		w = io.MultiWriter(w, kept)
 	}
-	if err := files.Download(ctx, on.conn, state.Real, w); err != nil {
+	if err := on.bulk().Download(ctx, state.Real, w); err != nil {
 		return openError(state, err)
 	}
 	if !kept.overflowed && int64(len(kept.data)) == state.Info.Size {

@@ -232,7 +232,7 @@ func (f *FS) commit(ctx context.Context, target Target, save files.Save) (files.
 	}
 	trailer := trailerFor(ctx, target.Machine, target.Path)
 	save.Trailer = trailer.script
-	outcome, err := save.Run(ctx, on, on.link.conn)
+	outcome, err := save.Run(ctx, on.bulk())
 	if err != nil {
 		return outcome, err
 	}

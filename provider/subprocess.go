@@ -46,6 +46,9 @@ type Command struct {
 
 	// Abandon lets those processes live on. Otherwise they end with Providers.Close.
 	Abandon bool
+
+	// OrSh lets sh stand in for an Argv[0] of "bash" on a machine that has none.
+	OrSh bool
 }
 
 // Exit is how a command ended.
@@ -90,7 +93,7 @@ func (s *Subprocess) Run(ctx context.Context, command Command) (Exit, error) {
 	case errors.Is(err, jobs.ErrUnknownOutcome):
 		return Exit{}, errorf(UnknownOutcome, "%s: %w", h.label(), err)
 	case ctx.Err() != nil && (errors.Is(err, jobs.ErrNotStarted) || errors.Is(err, context.Cause(ctx))):
-		return signalled(sigterm), nil
+		return Exit{Code: 128 + 15, Signal: "SIGTERM"}, nil
 	case errors.Is(err, jobs.ErrNotStarted):
 		return Exit{}, h.unavailable(ctx, err)
 	}
@@ -143,12 +146,13 @@ func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, err
 	}
 	// On a new link, these all start together.
 	on.environment.Prepare()
-	waiting, err := on.warm.Take(ctx)
+	waiting, err := on.takeShell(ctx)
 	if err != nil {
 		return Exit{}, h.notStarted(ctx, on, err)
 	}
-	defer waiting.Close()
-	on.warm.Fill()
+	if waiting != nil {
+		defer waiting.Close()
+	}
 	spec, err := h.specOf(ctx, on, command)
 	if err != nil {
 		return Exit{}, h.notStarted(ctx, on, err)
@@ -164,10 +168,7 @@ func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, err
 		h.providers.inBackground(func(ctx context.Context) { job.Release(ctx, result.Lingering) })
 	}
 
-	exit := Exit{Code: result.Code}
-	if result.Signal != 0 {
-		exit = signalled(result.Signal)
-	}
+	exit := Exit{Code: result.Code, Signal: result.Signal}
 	if result.Lingering {
 		exit.Leftovers = &Leftovers{job}
 	}
@@ -196,8 +197,11 @@ func (h *host) specOf(ctx context.Context, on *link, command Command) (jobs.Spec
 	if err != nil {
 		return jobs.Spec{}, err
 	}
+	if command.OrSh && command.Argv[0] == "bash" && !session.facts.Bash {
+		command.Argv = append([]string{"sh"}, command.Argv[1:]...)
+	}
 	setup := environment.With(command.Env, command.Unset)
-	argv, err := h.confine(ctx, on, command.Policy, slices.Concat(setup.Prefix, command.Argv))
+	argv, err := h.confine(ctx, on, command.Policy, session.facts.tempDir, slices.Concat(setup.Prefix, command.Argv))
 	return jobs.Spec{
 		Dir: command.Dir.Path, Argv: argv, Program: command.Argv[0],
 		SearchPath: setup.SearchPath, Environment: setup.Script, Setsid: session.facts.setsid,
@@ -206,7 +210,7 @@ func (h *host) specOf(ctx context.Context, on *link, command Command) (jobs.Spec
 	}, cmp.Or(err, context.Cause(ctx))
 }
 
-func (h *host) confine(ctx context.Context, on *link, policy Policy, argv []string) ([]string, error) {
+func (h *host) confine(ctx context.Context, on *link, policy Policy, tempDir string, argv []string) ([]string, error) {
 	if policy.Mode == FullAccess {
 		return argv, nil
 	}
@@ -216,14 +220,21 @@ func (h *host) confine(ctx context.Context, on *link, policy Policy, argv []stri
 	}
 	if confinement.Sandbox == nil {
 		on.confinement.ForgetIf(lacksSandbox)
-		return nil, errorf(SandboxUnavailable, "%s cannot be enforced on %s, because %s, so the command was not run: "+
-			"install bubblewrap there, or run the command under danger-full-access", policy.Mode, h.label(), confinement.Reason)
+		return nil, h.unconfinable(policy.Mode, confinement.Reason)
 	}
-	profile := confine.Profile{Private: h.privateArea(), SharePIDs: policy.SharePIDs}
+	profile := confine.Profile{Private: h.privateArea(), SharePIDs: policy.SharePIDs, TempDir: tempDir}
 	if policy.Mode == WorkspaceWrite {
 		profile.Workspace = policy.Workspace
 	}
-	return confinement.Sandbox.Wrap(profile, argv), nil
+	if argv, err = confinement.Sandbox.Wrap(profile, argv); err != nil {
+		return nil, h.unconfinable(policy.Mode, err.Error())
+	}
+	return argv, nil
+}
+
+func (h *host) unconfinable(mode Mode, reason string) error {
+	return errorf(SandboxUnavailable, "%s cannot be enforced on %s, because %s, so the command was not run: "+
+		"install bubblewrap there, approve this command with danger-full-access, or switch the session to that mode", mode, h.label(), reason)
 }
 
 // touchedReader tells whether input may have been consumed.

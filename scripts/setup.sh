@@ -15,6 +15,8 @@ bwrap bubblewrap
 busybox busybox
 dbus-daemon dbus-daemon
 dbus-send dbus-bin
+dropbear dropbear-bin
+fish fish
 gcc gcc
 git git
 gnome-keyring-daemon gnome-keyring
@@ -25,6 +27,8 @@ shellcheck shellcheck
 ss iproute2
 ssh openssh-client
 sshd openssh-server
+tcsh tcsh
+zsh zsh
 '
 
 tools=$PWD/.tools

@@ -1,6 +1,7 @@
 package sshpool
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,17 @@ const (
 	limitRecheck = 2 * time.Second
 )
 
+// ErrFull is what a caller gets in place of queueing, under NoQueue.
+var ErrFull = errors.New("the server allows no further session")
+
+type noQueueKey struct{}
+
+// NoQueue marks a context whose Start or SFTP fails with ErrFull rather than
+// wait for another channel to end.
+func NoQueue(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noQueueKey{}, true)
+}
+
 // Conn is a logged-in machine. When the server's MaxSessions is reached it adds
 // links, if that needs no person, and otherwise callers queue. It is safe for
 // concurrent use.
@@ -34,6 +46,10 @@ type Conn struct {
 	pool    *Pool
 	machine machines.Machine
 	main    *link
+
+	// Dropbear closes a channel that has not started its command yet whenever
+	// another command exits, and then drops the connection. So it gets one at a time.
+	single bool
 
 	// Guarded by Pool.mu.
 	extras     []*link
@@ -47,7 +63,8 @@ type Conn struct {
 
 // newConn takes over the caller's reference to main.
 func newConn(m machines.Machine, main *link) *Conn {
-	c := &Conn{pool: main.pool, machine: m, main: main, cannotGrow: main.neededPerson}
+	single := bytes.HasPrefix(main.client.ServerVersion(), []byte("SSH-2.0-dropbear"))
+	c := &Conn{pool: main.pool, machine: m, main: main, single: single, cannotGrow: main.neededPerson || single}
 	context.AfterFunc(main.ctx, func() {
 		c.pool.mu.Lock()
 		defer c.pool.mu.Unlock()
@@ -126,10 +143,13 @@ func (c *Conn) reserve(ctx context.Context) (*link, error) {
 		} else {
 			c.makeRoomLocked()
 		}
-		changed := p.changed
+		changed, growing := p.changed, c.growing
 		p.mu.Unlock()
 		if k != nil {
 			return k, nil
+		}
+		if !growing && ctx.Value(noQueueKey{}) != nil {
+			return nil, ErrFull
 		}
 
 		select {
@@ -142,6 +162,9 @@ func (c *Conn) reserve(ctx context.Context) (*link, error) {
 }
 
 func (c *Conn) linkWithRoomLocked() *link {
+	if c.single && c.main.sessions > 0 {
+		return nil
+	}
 	if c.main.hasRoomLocked() {
 		c.recheckAt = time.Time{}
 		return c.main

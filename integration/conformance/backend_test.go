@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/dshremote/dshremote"
+	"github.com/dshremote/dshremote/integration/kinds"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/machines"
 	"github.com/dshremote/dshremote/provider"
@@ -73,6 +74,17 @@ func remoteSite(t *testing.T, config testhost.Config) *site {
 	return s
 }
 
+func siteOfKind(t *testing.T, kind kinds.Kind) *site {
+	s := remoteSite(t, kind.Config)
+	s.host.RootSh(t, kind.RootSetup)
+	if kind.OneConnection {
+		_, err := s.FS.Stat(s.ctx(), s.file("."))
+		s.must(err)
+		s.relay.Refuse()
+	}
+	return s
+}
+
 func (s *site) open(options dshremote.Options) {
 	options.StateDir = s.stateDir
 	client := dshremote.Open(options)
@@ -82,20 +94,11 @@ func (s *site) open(options dshremote.Options) {
 
 // onEveryBackend runs each case in a fresh folder on each backend.
 func onEveryBackend(t *testing.T, cases map[string]func(*site)) {
-	withUserland := func(script string) func(*testing.T) *site {
-		return func(t *testing.T) *site {
-			s := remoteSite(t, testhost.Config{})
-			s.host.RootSh(t, script)
-			return s
-		}
+	backends := map[string]func(*testing.T) *site{"local": localSite}
+	for _, kind := range kinds.All {
+		backends[kind.Name] = func(t *testing.T) *site { return siteOfKind(t, kind) }
 	}
-	for name, start := range map[string]func(*testing.T) *site{
-		"local":      localSite,
-		"dash":       withUserland(`ln -sf dash /usr/bin/sh`),
-		"bash as sh": withUserland(`ln -sf bash /usr/bin/sh`),
-		"busybox": withUserland(`for tool in awk cat chmod chown cksum cmp cp dd find grep head id mkdir mv readlink rm rmdir \
-			setsid sleep stat tail tee timeout tr uname wc xargs sh ln; do ln -sf busybox /usr/bin/$tool; done`),
-	} {
+	for name, start := range backends {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			shared := start(t)

@@ -95,6 +95,9 @@ func TestCommands(t *testing.T) {
 			s.must(got.Leftovers.Wait(s.ctx()))
 			s.equal(s.sh(survivors), "")
 		},
+		"a command is found only under its own name": func(s *site) {
+			s.equal(s.run(s.command("bash", "-c", "pgrep -cf no-such-server-"+s.dir.Path)).stdout, "0\n")
+		},
 		"a script times out": func(s *site) {
 			result, err := s.Bash.Run(s.ctx(), provider.Script{Command: s.command(), Text: "sleep 600", Timeout: 100 * time.Millisecond})
 			s.must(err)
@@ -109,8 +112,13 @@ func TestCommands(t *testing.T) {
 				s.must(err)
 				return result
 			}
-			s.equal(run(provider.ReadOnly, "touch a").Denied, true)
-			s.equal(run(provider.WorkspaceWrite, "touch /var/tmp/dshremote-sandbox").Denied, true)
+			facts, err := s.Prepare(s.ctx(), s.dir.Machine, false)
+			s.must(err)
+			// The imitation of Seatbelt denies in bubblewrap's words.
+			recognised := facts.Confinement.Sandbox.Name != "Seatbelt"
+			s.equal(run(provider.ReadOnly, "touch a").Denied, recognised)
+			s.equal(run(provider.WorkspaceWrite, "touch /var/tmp/dshremote-sandbox").Denied, recognised)
+			s.equal(run(provider.WorkspaceWrite, "for f in /dev/shm/dshremote-*/*/holder; do echo x >>$f && exit; done; exit 9").Code, 9)
 			s.equal(run(provider.WorkspaceWrite, "touch b").Code, 0)
 			s.equal(s.sh("ls; find /var/tmp -name dshremote-sandbox"), "b\n")
 		},
@@ -133,15 +141,6 @@ func TestMoreCommandsThanChannelsAllRun(t *testing.T) {
 	s.awaitTidy()
 }
 
-func TestNoiseFromRcFilesReachesNoResult(t *testing.T) {
-	t.Parallel()
-	rc := "printf 'welcome'; echo warning >&2; export FROM_RC=yes API_TOKEN=hidden\n"
-	s := remoteSite(t, testhost.Config{HomeFiles: map[string]string{".bashrc": rc, ".profile": rc}})
-	got := s.run(s.command("bash", "-c", `echo "$FROM_RC ${API_TOKEN-withheld}"`))
-	s.must(got.err)
-	s.equal(got.stdout+got.stderr, "yes withheld\n")
-}
-
 func TestAnAccountWithNoShellIsToldSo(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{Shell: "/usr/sbin/nologin"})
@@ -152,7 +151,7 @@ func TestAnAccountWithNoShellIsToldSo(t *testing.T) {
 func TestInstallingWhatWasMissingTakesEffectAtOnce(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
-	s.host.RootSh(t, "mv /usr/bin/bwrap /usr/bin/rg /root")
+	s.host.RootSh(t, "mv /usr/bin/bwrap /usr/bin/perl /usr/bin/rg /root")
 	s.sh("echo needle >f")
 	confined := s.command("touch", "ran")
 	confined.Policy = provider.Policy{Mode: provider.WorkspaceWrite, Workspace: s.dir.Path}

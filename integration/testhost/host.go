@@ -45,6 +45,7 @@ type Host struct {
 	// IdentityFile is a local file that holds Identity, with no passphrase.
 	IdentityFile string
 
+	server   []string // in inetd mode
 	keyDir   string
 	listener net.Listener
 	serving  sync.WaitGroup
@@ -59,7 +60,14 @@ func Start(cfg Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{Machine: machine, Login: cfg.login()}
+	h := &Host{Machine: machine, Login: cfg.login(), server: []string{sshdProgram, "-i", "-E", sshdLogFile}}
+	if cfg.Dropbear {
+		h.server = []string{"/usr/sbin/dropbear", "-i", "-r", "/run/dropbear_key"}
+		if _, err := h.Run(Root, "dropbearkey -t ed25519 -f /run/dropbear_key"); err != nil {
+			h.Close()
+			return nil, fmt.Errorf("prepare dropbear; run `make setup`: %w", err)
+		}
+	}
 	if err := h.start(cfg.SSHD); err != nil {
 		h.Close()
 		return nil, fmt.Errorf("start sshd: %w", err)
@@ -97,7 +105,7 @@ func (h *Host) serve(conn *net.TCPConn) {
 	if err != nil {
 		return
 	}
-	sshd := h.Command(context.Background(), Root, sshdProgram, "-i", "-E", sshdLogFile)
+	sshd := h.Command(context.Background(), Root, h.server...)
 	sshd.Stdin, sshd.Stdout = socket, socket
 	err = sshd.Start()
 	_ = socket.Close()

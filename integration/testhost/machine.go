@@ -58,6 +58,8 @@ type Config struct {
 	SSHD []string
 	// RootLogin makes root the account that logs in, in place of [User].
 	RootLogin bool
+	// Dropbear serves SSH in place of sshd. SSHD, Log and the host key methods do not apply to it.
+	Dropbear bool
 }
 
 // Machine is a set of namespaces with accounts and no services.

@@ -23,6 +23,7 @@ type runArguments struct {
 	// Search says that Argv holds only the arguments, for the machine's own rg.
 	Search bool     `json:"search"`
 	Argv   []string `json:"argv"`
+	OrSh   bool     `json:"orSh"`
 
 	Cwd     string            `json:"cwd"`
 	Env     map[string]string `json:"env"`
@@ -41,7 +42,7 @@ type exited struct {
 
 func (s *server) run(ctx context.Context, c *call, args runArguments) (any, error) {
 	command := provider.Command{
-		Argv: args.Argv, Env: args.Env, Unset: args.Unset,
+		Argv: args.Argv, OrSh: args.OrSh, Env: args.Env, Unset: args.Unset,
 		Stdout: c.frames.stream(firstStream, true), Stderr: c.frames.stream(secondStream, true),
 		Grace: time.Duration(args.GraceMs * float64(time.Millisecond)),
 	}

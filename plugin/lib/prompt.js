@@ -1,10 +1,16 @@
 import { remoteSessionOf } from './caller.js';
+const NO_BASH = {
+    name: 'dshremote:no-bash',
+    text: 'This machine has no bash, so the bash tool runs commands with a POSIX sh. Avoid arrays, [[ ]], process substitution and other features of bash.',
+};
 export function hideAnchors(ctx) {
     ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
         const assembly = await next();
         const session = remoteSessionOf(agent?.session);
         if (!session)
             return assembly;
+        await session.opening;
+        const notes = session.lacksBash ? [NO_BASH] : [];
         const { path } = session.place;
         const reword = (part) => ({
             ...part,
@@ -12,7 +18,7 @@ export function hideAnchors(ctx) {
         });
         return {
             ...assembly,
-            sections: assembly.sections.map(reword),
+            sections: [...assembly.sections.map(reword), ...notes],
             contexts: assembly.contexts.map(reword),
             variables: { ...assembly.variables, cwd: path, cwd_quoted: JSON.stringify(path) },
         };

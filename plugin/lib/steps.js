@@ -9,12 +9,13 @@ async function prepare(session, signal) {
     const { result } = await service.ask('prepare', { workspace: session.dir, recheck: session.refused }, signal);
     session.refused = false;
     session.confinement = result.confinement;
+    session.lacksBash = !result.bash;
 }
 export function followSteps(ctx) {
     ctx.on('agent/created', ({ agent }) => {
         const session = remoteSessionOf(agent.session);
         if (session)
-            prepare(session).catch(() => { });
+            session.opening = prepare(session).catch(() => { });
     });
     ctx.on('agent/disposed', ({ agent }) => {
         const session = remoteSessionOf(agent.session);

@@ -25,7 +25,7 @@ export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
         const marked = unmark(spec.argv);
         if (marked) {
             const workspace = marked.policy.workspaceRoot;
-            return { workspace, cwd: workdirOf(spec, caller, workspace), argv: marked.argv, policy: { mode: marked.policy.mode, workspace } };
+            return { workspace, cwd: workdirOf(spec, caller, workspace), argv: marked.argv, orSh: true, policy: { mode: marked.policy.mode, workspace } };
         }
         const inAnchor = anchors.locate(spec.cwd) !== undefined;
         if (inAnchor && caller.agent && !caller.session)

@@ -11,7 +11,7 @@ import { anchors } from './runtime.js'
 
 /** The machine's sandbox, as the Go package `confine` describes it. */
 export interface Confinement {
-  sandbox?: { enforcement: 'full' | 'partial'; denial: string; runnerFailure: string }
+  sandbox?: { enforcement: 'full' | 'partial'; denial: string; runnerFailure: string; runnerStatus?: number }
   reason?: string
 }
 
@@ -41,6 +41,9 @@ export interface RemoteSession {
   seen: Set<string>
   probes?: ProbeWindow
   confinement?: Confinement
+  /** Settles when the first attempt to reach the machine has ended. */
+  opening?: Promise<unknown>
+  lacksBash?: boolean
   /** Whether its last confined command was refused for want of a sandbox, which may have been installed since. */
   refused?: boolean
 }

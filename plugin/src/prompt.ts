@@ -4,6 +4,11 @@ import type { Context } from '@deepseek-ai/cordis'
 import type { PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
 import { remoteSessionOf } from './caller.js'
 
+const NO_BASH = {
+  name: 'dshremote:no-bash',
+  text: 'This machine has no bash, so the bash tool runs commands with a POSIX sh. Avoid arrays, [[ ]], process substitution and other features of bash.',
+}
+
 export function hideAnchors(ctx: Context): void {
   ctx.on(
     'system-prompt/assemble',
@@ -11,6 +16,9 @@ export function hideAnchors(ctx: Context): void {
       const assembly = await next()
       const session = remoteSessionOf(agent?.session)
       if (!session) return assembly
+
+      await session.opening
+      const notes = session.lacksBash ? [NO_BASH] : []
 
       // Through variables, because their values are not scanned for "{{" again.
       const { path } = session.place
@@ -20,7 +28,7 @@ export function hideAnchors(ctx: Context): void {
       })
       return {
         ...assembly,
-        sections: assembly.sections.map(reword),
+        sections: [...assembly.sections.map(reword), ...notes],
         contexts: assembly.contexts.map(reword),
         variables: { ...assembly.variables, cwd: path, cwd_quoted: JSON.stringify(path) },
       }

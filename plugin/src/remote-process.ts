@@ -19,6 +19,7 @@ export interface RemoteCommand {
   cwd: string
   argv: string[]
   search?: boolean
+  orSh?: boolean
   policy: { mode: SandboxMode; workspace?: string; sharePids?: boolean }
 }
 

@@ -25,7 +25,7 @@ export default class RoutingSandbox extends LocalSandboxProvider {
       argv: markRemote(argv, policy),
       enforcement: sandbox?.enforcement ?? 'partial',
       denialSignatures: sandbox ? [sandbox.denial] : [],
-      runnerFailureRules: sandbox ? [{ fatalSignatures: [sandbox.runnerFailure] }] : [],
+      runnerFailureRules: sandbox ? [{ fatalSignatures: [sandbox.runnerFailure], allowedExitCodes: sandbox.runnerStatus ? [sandbox.runnerStatus] : undefined }] : [],
     }
   }
 }

@@ -19,16 +19,17 @@ const PRIVATE_FILE_SYSTEM =
 let toolCallCount = 0
 
 async function prepare(session: RemoteSession, signal?: AbortSignal): Promise<void> {
-  const { result } = await service.ask<{ confinement: Confinement }>('prepare', { workspace: session.dir, recheck: session.refused }, signal)
+  const { result } = await service.ask<{ confinement: Confinement; bash: boolean }>('prepare', { workspace: session.dir, recheck: session.refused }, signal)
   session.refused = false
   session.confinement = result.confinement
+  session.lacksBash = !result.bash
 }
 
 export function followSteps(ctx: Context): void {
   ctx.on('agent/created', ({ agent }) => {
     const session = remoteSessionOf(agent.session)
     // The first call that needs the machine reports a failure.
-    if (session) prepare(session).catch(() => {})
+    if (session) session.opening = prepare(session).catch(() => {})
   })
   ctx.on('agent/disposed', ({ agent }) => {
     const session = remoteSessionOf(agent.session)

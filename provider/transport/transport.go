@@ -4,15 +4,20 @@ package transport
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/pkg/sftp"
 )
 
+// ErrBusy means that the machine allows no further channel now. The work then
+// goes through the one shell that is open already.
+var ErrBusy = errors.New("the machine allows no further channel")
+
 // Conn is a logged-in machine. Its methods are safe for concurrent use.
 type Conn interface {
 	// Start hands one fixed line to the account's login shell. ctx bounds only
-	// the start.
+	// the start. Like SFTP, it gives ErrBusy rather than wait for other work to end.
 	Start(ctx context.Context, line string) (Channel, error)
 
 	// SFTP lends a pooled client until release is called. Releasing it with

@@ -7,7 +7,7 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
@@ -21,28 +21,24 @@ type Sandbox struct {
 	Enforcement string `json:"enforcement"`
 
 	// A failed command whose stderr holds Denial, in any case, was stopped by the
-	// sandbox. One whose stderr holds RunnerFailure never ran.
+	// sandbox. One whose stderr holds RunnerFailure, with RunnerStatus if that is
+	// set, never ran.
 	Denial        string `json:"denial"`
 	RunnerFailure string `json:"runnerFailure"`
+	RunnerStatus  int    `json:"runnerStatus,omitempty"`
 
-	runner       []string
-	canSharePIDs bool
+	// Wrap returns argv inside the sandbox, or says why the profile cannot be enforced.
+	Wrap func(profile Profile, argv []string) ([]string, error) `json:"-"`
 }
 
-// Profile is what one command may do.
+// Profile is what one command may do. Its paths are real ones.
 type Profile struct {
-	Workspace string // writable, with an empty /tmp; "" for read-only
+	Workspace string // writable, along with temporary files; "" for read-only
+	TempDir   string // the account's own, if it has one
 	Private   string // stays read-only wherever it lies
 
 	// SharePIDs shows the command the machine's other processes, if that opens no way out.
 	SharePIDs bool
-}
-
-// Root would otherwise keep the power to mount the file system writable again.
-// It keeps what ordinary work on other accounts' files and processes needs.
-var rootCapabilities = []string{
-	"CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_FSETID", "CAP_KILL",
-	"CAP_NET_BIND_SERVICE", "CAP_SETGID", "CAP_SETUID",
 }
 
 // Confinement is a machine's sandbox, or the reason why it has none.
@@ -51,60 +47,74 @@ type Confinement struct {
 	Reason  string   `json:"reason,omitempty"`
 }
 
-// Probe tries bubblewrap on a machine. root says that the account is root.
-func Probe(ctx context.Context, resident shell.Caller, root bool) (Confinement, error) {
-	sandbox := &Sandbox{
-		Name: "bubblewrap", Enforcement: "full",
-		Denial: "read-only file system", RunnerFailure: "bwrap: ",
-		runner: []string{"bwrap"}, canSharePIDs: true,
-	}
-	if root {
-		sandbox.runner = append(sandbox.runner, "--cap-drop", "ALL")
-		for _, capability := range rootCapabilities {
-			sandbox.runner = append(sandbox.runner, "--cap-add", capability)
-		}
+// candidate is a sandbox that may work on a machine.
+type candidate struct {
+	name, program string
+
+	// trials are scripts for the resident shell, in which $runner is the program's
+	// path. The first must print "confined".
+	trials []string
+
+	// build makes the sandbox from that path and from what the trials printed.
+	build func(runner string, answers []string) *Sandbox
+}
+
+// Inside, even /tmp must refuse a write, and the resident shell's /proc entry
+// must not lead back to the real root.
+const check = `probe=/tmp/dshremote-probe.$0; if mkdir "$probe" 2>/dev/null; then rmdir "$probe"; ` +
+	`elif [ ! -e "/proc/$0/root/." ]; then echo confined; fi`
+
+// trial runs the check behind some words that follow the runner.
+func trial(args ...string) string {
+	return strings.TrimSuffix(shell.Command(`"$runner"`, append(args, "/bin/sh", "-c", check)...), "\n") + " $$"
+}
+
+// Probe finds the first sandbox that works, in one round trip. system is what
+// "uname -sm" prints, and root says that the account is root.
+func Probe(ctx context.Context, resident shell.Caller, system string, root bool) (Confinement, error) {
+	kernel, architecture, _ := strings.Cut(system, " ")
+	candidates := map[string][]candidate{
+		"Linux":  {bubblewrap(root), landlock(architecture)},
+		"Darwin": {seatbelt()},
+	}[kernel]
+	if len(candidates) == 0 {
+		return Confinement{Reason: fmt.Sprintf("no sandbox is known for %.40q", kernel)}, nil
 	}
 
-	// Inside, even /tmp must refuse a write, and the resident shell's /proc entry
-	// must not lead back to the real root.
-	check := []string{"/bin/sh", "-c", `touch /tmp 2>&1 | grep -q Read-only && [ ! -e "/proc/$0/root/." ] && echo confined`}
-	try := func(name string, profile Profile) string {
-		command := shell.Command("", sandbox.Wrap(profile, check)...)
-		return "section " + name + "\n" + strings.TrimSuffix(command, "\n") + " $$\n"
+	var script strings.Builder
+	for _, c := range candidates {
+		// A command's own PATH must have no say in which program runs.
+		fmt.Fprintf(&script, "section candidate; if runner=$(command -v %s); then echo \"$runner\"\n", c.program)
+		for at, trial := range c.trials {
+			fmt.Fprintf(&script, "section %d; %s\n", at, trial)
+		}
+		script.WriteString("fi\n")
 	}
-	reply, err := resident.Call(ctx, "section program; command -v bwrap\n"+try("private", Profile{})+try("shared", Profile{SharePIDs: true}))
+	reply, err := resident.Call(ctx, script.String())
 	if err != nil {
 		return Confinement{}, err
 	}
-	// A command's own PATH must have no say in which one runs.
-	if sandbox.runner[0] = reply.Line("program"); !path.IsAbs(sandbox.runner[0]) {
-		return Confinement{Reason: "bubblewrap (bwrap) is not installed"}, nil
+	outcomes := reply.Groups("candidate")
+	if len(outcomes) != len(candidates) {
+		return Confinement{}, shell.Malformed("answer", reply[0].Data)
 	}
-	if answer := cmp.Or(reply.Line("private"), "its sandbox does not hold"); answer != "confined" {
-		return Confinement{Reason: fmt.Sprintf("bubblewrap does not work (%q)", answer[:min(len(answer), 300)])}, nil
-	}
-	sandbox.canSharePIDs = reply.Line("shared") == "confined"
-	return Confinement{Sandbox: sandbox}, nil
-}
 
-// Wrap returns argv inside DSH's own bubblewrap profile.
-func (s *Sandbox) Wrap(profile Profile, argv []string) []string {
-	args := slices.Concat(s.runner, []string{"--ro-bind", "/", "/"})
-	// Binding all of / would hide the mounts that follow, so it goes first.
-	if profile.Workspace == "/" {
-		args = append(args, "--bind", "/", "/")
+	var reasons []string
+	for at, c := range candidates {
+		runner, answers := outcomes[at].Line("candidate"), make([]string, len(c.trials))
+		for number := range answers {
+			answers[number] = outcomes[at].Line(strconv.Itoa(number))
+		}
+		switch {
+		case !path.IsAbs(runner):
+			reasons = append(reasons, fmt.Sprintf("%s is not available (no %s)", c.name, c.program))
+		case answers[0] != "confined":
+			reasons = append(reasons, fmt.Sprintf("%s does not work (%.300q)", c.name, cmp.Or(answers[0], "it does not hold")))
+		default:
+			return Confinement{Sandbox: c.build(runner, answers)}, nil
+		}
 	}
-	args = append(args, "--dev", "/dev", "--proc", "/proc", "--die-with-parent")
-	if !profile.SharePIDs || !s.canSharePIDs {
-		args = append(args, "--unshare-pid")
-	}
-	if profile.Workspace != "" && profile.Workspace != "/" {
-		args = append(args, "--tmpfs", "/tmp", "--bind", profile.Workspace, profile.Workspace)
-	}
-	if profile.Workspace != "" && Within(profile.Workspace, profile.Private) {
-		args = append(args, "--ro-bind", profile.Private, profile.Private)
-	}
-	return slices.Concat(args, []string{"--"}, argv)
+	return Confinement{Reason: strings.Join(reasons, " and ")}, nil
 }
 
 // Within reports whether file is dir or lies below it. Both are clean, real paths.

@@ -1,23 +1,34 @@
 # shellcheck shell=sh
 # Prints the environment that a channel starts with, and then the one of an
 # interactive login: the stock .bashrc stops early for any other, and with it
-# nvm, conda and cargo. This runs before our own PATH is set, and is no job, so
-# that no secret in it is written to a spool.
+# nvm, conda and cargo. This is no job, so that no secret is written to a spool.
 
-# capture TAG SECONDS LOGIN
+# capture TAG SECONDS LOGIN: each variable is a section, named "base" or "login".
+# shellcheck disable=SC2089,SC2090 # The quotes are for awk.
 capture() {
 	exec </dev/null 2>/dev/null
-	printf '%s\n' "$1base"
-	/usr/bin/env -0
+	system_path=/usr/bin:/bin:$PATH
+	# Not every env has -0.
+	DSH_AWK=$(PATH=$system_path command -v awk)
+	DSH_PRINT='BEGIN { for (name in ENVIRON) printf "%s\n%s=%s", ARGV[1], name, ENVIRON[name] }'
+	"$DSH_AWK" "$DSH_PRINT" "$1base"
 	printf '%s\n' "$1noise"
-	timeout=$(PATH=/usr/bin:/bin:$PATH command -v timeout)
+
+	if limit=$(PATH=$system_path command -v timeout); then
+		set -- "$1" "$3" "$limit" -s KILL "$2"
+	else
+		set -- "$1" "$3" "$(PATH=$system_path command -v perl)" -e 'alarm shift; exec @ARGV' "$2"
+	fi
 	# Every login shell reads this alike. 42 tells success from an rc file that ran another shell.
-	print="exec /bin/sh -c 'echo $1login; /usr/bin/env -0; echo $1end; exit 42'"
+	print="exec /bin/sh -c '\"\$DSH_AWK\" \"\$DSH_PRINT\" $1login; echo $1end; exit 42'"
+	export DSH_AWK DSH_PRINT
+	dsh_tag=$1 dsh_login=$2
+	shift 2
 	# tcsh takes -l only alone.
-	[ "$3" = false ] || for flags in -ilc -lc -ic; do
-		"$timeout" -s KILL "$2" "${SHELL:-/bin/sh}" "$flags" "$print"
-		case $? in 42 | 124 | 137) break ;; esac
+	[ "$dsh_login" = false ] || for flags in -ilc -lc -ic; do
+		"$@" "${SHELL:-/bin/sh}" "$flags" "$print"
+		case $? in 42 | 124 | 137 | 142) break ;; esac
 	done
-	printf '%s\n' "$1end"
+	printf '%s\n' "${dsh_tag}end"
 	exit
 }

@@ -2,9 +2,11 @@
 package environment
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	_ "embed"
+	"errors"
 	"io"
 	"maps"
 	"regexp"
@@ -26,14 +28,14 @@ var (
 	// withheld is DSH's own rule for what a command does not inherit.
 	withheld = regexp.MustCompile(`(?i)KEY|PASSWORD|SECRET|TOKEN|^DSH_`)
 
-	// perShell differs between channels or is kept by the shell, and is left as it is.
-	perShell = regexp.MustCompile(`^(_|PWD|SSH_(CLIENT|CONNECTION|AUTH_SOCK|TTY)|XDG_SESSION_ID)$`)
+	// perShell differs between channels or is kept by the shell or by awk, and is left as it is.
+	perShell = regexp.MustCompile(`^(_|PWD|AWKPATH|AWKLIBPATH|SSH_(CLIENT|CONNECTION|AUTH_SOCK|TTY)|XDG_SESSION_ID)$`)
 
 	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 	// inner must not reach our own sh or the sandbox's runner: a loader setting
 	// may point into the workspace, and shells reserve the others.
-	inner = regexp.MustCompile(`^((DY)?LD_.*|GCONV_PATH|BASH.*|SHELLOPTS|E?UID|PPID|IFS|OPTIND|PS[124])$`)
+	inner = regexp.MustCompile(`^((DY)?LD_.*|GCONV_PATH|PERL.*|BASH.*|SHELLOPTS|E?UID|PPID|IFS|OPTIND|PS[124])$`)
 )
 
 // Environment is the environment of commands on one connection.
@@ -42,11 +44,30 @@ type Environment struct {
 	wanted map[string]string
 }
 
-// Capture reads it, with the user's rc files if login is set.
-func Capture(ctx context.Context, conn transport.Conn, login bool) (*Environment, error) {
+// Capture reads it, with the user's rc files if login is set. That may take
+// seconds, so it uses the resident shell only if no channel is to be had.
+func Capture(ctx context.Context, opener *shell.Opener, resident shell.Caller, login bool) (*Environment, error) {
 	tag := rand.Text()
-	s, err := shell.Open(ctx, conn, shell.Library(captureSource)+
-		shell.Command("capture", tag, strconv.Itoa(loginSeconds), strconv.FormatBool(login)))
+	script := shell.Library(captureSource) + shell.Command("capture", tag, strconv.Itoa(loginSeconds), strconv.FormatBool(login))
+	reply, err := captureOnChannel(ctx, opener, script, tag)
+	if errors.Is(err, transport.ErrBusy) || shell.Replaced(err) {
+		reply, err = captureOnResident(ctx, resident, script, tag)
+	}
+	if err != nil {
+		return nil, err
+	}
+	e := &Environment{base: parse(reply, "base"), wanted: parse(reply, "login")}
+	if len(e.wanted) == 0 {
+		e.wanted = maps.Clone(e.base)
+	}
+	maps.DeleteFunc(e.wanted, func(name, _ string) bool { return withheld.MatchString(name) || name == "OLDPWD" })
+	// Below this level, a bash that sees SSH_CLIENT would run .bashrc again for every command.
+	e.wanted["SHLVL"] = "1"
+	return e, nil
+}
+
+func captureOnChannel(ctx context.Context, opener *shell.Opener, script, tag string) (shell.Reply, error) {
+	s, err := opener.Open(ctx, script)
 	if err != nil {
 		return nil, err
 	}
@@ -54,31 +75,27 @@ func Capture(ctx context.Context, conn transport.Conn, login bool) (*Environment
 	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
 	go func() { _, _ = io.Copy(io.Discard, s.Stderr()) }()
 
-	stdout, err := s.Sections(s.Stdout())
+	stdout, err := s.Output()
 	if err != nil {
 		return nil, err
 	}
 	stdout.SetMark(tag)
-	reply, err := stdout.Reply()
+	return stdout.Reply()
+}
+
+func captureOnResident(ctx context.Context, resident shell.Caller, script, tag string) (shell.Reply, error) {
+	reply, err := resident.Call(ctx, "(\n"+shell.AsAtLogin+script+")")
 	if err != nil {
 		return nil, err
 	}
-	base, _ := reply.Find("base")
-	wanted, ok := reply.Find("login")
-	if !ok {
-		wanted = base
-	}
-	e := &Environment{base: parse(base), wanted: parse(wanted)}
-	maps.DeleteFunc(e.wanted, func(name, _ string) bool { return withheld.MatchString(name) || name == "OLDPWD" })
-	// Below this level, a bash that sees SSH_CLIENT would run .bashrc again for every command.
-	e.wanted["SHLVL"] = "1"
-	return e, nil
+	return shell.NewSections(bytes.NewReader(reply[0].Data), tag).Reply()
 }
 
-func parse(block []byte) map[string]string {
+func parse(reply shell.Reply, which string) map[string]string {
 	variables := map[string]string{}
-	for entry := range strings.SplitSeq(string(block), "\x00") {
-		if name, value, ok := strings.Cut(entry, "="); ok && name != "" && !perShell.MatchString(name) {
+	for _, section := range reply {
+		name, value, ok := strings.Cut(string(section.Data), "=")
+		if section.Name == which && ok && name != "" && !perShell.MatchString(name) {
 			variables[name] = value
 		}
 	}
@@ -108,14 +125,14 @@ func (e *Environment) With(set map[string]string, remove []string) Setup {
 	changedByUs := []string{"PATH", "LC_ALL", "TZ", "OLDPWD", "SHLVL"}
 	var unset, export, assign []string
 	for _, name := range slices.Concat(changedByUs, remove, slices.Sorted(maps.Keys(e.base))) {
-		if _, keep := wanted[name]; !keep && identifier.MatchString(name) {
+		if _, keep := wanted[name]; (!keep || inner.MatchString(name)) && identifier.MatchString(name) {
 			unset = append(unset, name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		base, inherited := e.base[name]
 		switch same := inherited && base == wanted[name]; {
-		case !identifier.MatchString(name) || inner.MatchString(name) && !same:
+		case !identifier.MatchString(name) || inner.MatchString(name):
 			assign = append(assign, name+"="+wanted[name])
 		case !same || slices.Contains(changedByUs, name) || name != strings.ToUpper(name):
 			export = append(export, name+"="+wanted[name])

@@ -1,11 +1,13 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"sync"
 
@@ -18,34 +20,73 @@ import (
 // writesInFlight fills the 2 MiB window of an SSH channel with 32 KiB packets.
 const writesInFlight = 64
 
+// errNoSFTP means that a transfer has not begun, and must take the other way.
+var errNoSFTP = errors.New("SFTP cannot be used")
+
+// Bulk moves large content: over SFTP or, failing that, in pieces through the resident shell.
+type Bulk struct {
+	Conn     transport.Conn
+	Resident shell.Caller
+
+	// HasSFTP reports whether SFTP works and shows the same files as the shell.
+	HasSFTP func(context.Context) (bool, error)
+}
+
 // Download streams a whole regular file to w. A cut is an error, never a short file.
-func Download(ctx context.Context, conn transport.Conn, file string, w io.Writer) error {
-	return withFile(ctx, conn, file, os.O_RDONLY, func(source *sftp.File) error {
+func (b Bulk) Download(ctx context.Context, file string, w io.Writer) error {
+	err := b.withFile(ctx, file, os.O_RDONLY, func(source *sftp.File) error {
 		_, err := source.WriteTo(w)
 		return err
 	})
+	if errors.Is(err, errNoSFTP) {
+		return b.downloadPieces(ctx, file, 0, math.MaxInt64, w)
+	}
+	return err
 }
 
 // DownloadRange streams up to length bytes from offset: fewer at the file's end.
-func DownloadRange(ctx context.Context, conn transport.Conn, file string, offset, length int64, w io.Writer) error {
-	return withFile(ctx, conn, file, os.O_RDONLY, func(source *sftp.File) error {
+func (b Bulk) DownloadRange(ctx context.Context, file string, offset, length int64, w io.Writer) error {
+	err := b.withFile(ctx, file, os.O_RDONLY, func(source *sftp.File) error {
 		// One large read is split into requests that travel together.
 		buffer := make([]byte, min(max(length, 1), 4<<20))
 		_, err := io.CopyBuffer(struct{ io.Writer }{w}, io.NewSectionReader(source, offset, length), buffer)
 		return err
 	})
+	if errors.Is(err, errNoSFTP) {
+		return b.downloadPieces(ctx, file, offset, length, w)
+	}
+	return err
 }
 
-func upload(ctx context.Context, conn transport.Conn, file string, content io.Reader) (size int64, err error) {
-	err = withFile(ctx, conn, file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, func(staged *sftp.File) error {
-		source := &watchedReader{Reader: content}
+func (b Bulk) upload(ctx context.Context, stage string, content io.Reader) (size int64, err error) {
+	source := &watchedReader{Reader: content}
+	err = b.withFile(ctx, stage+"/new", os.O_WRONLY|os.O_CREATE|os.O_EXCL, func(staged *sftp.File) error {
 		size, err = staged.ReadFromWithConcurrency(source, writesInFlight)
-		if source.err != nil {
-			return source.err
-		}
-		return err
+		return cmp.Or(source.err, err)
 	})
+	if errors.Is(err, errNoSFTP) {
+		return b.uploadPieces(ctx, stage, source)
+	}
 	return size, err
+}
+
+// ProbeSFTP reports whether SFTP sees witness, a file that only this connection's
+// shell knows of. A NAS or a bastion may show SFTP another tree.
+func ProbeSFTP(ctx context.Context, conn transport.Conn, witness string) (bool, error) {
+	// What an rc file prints can leave the client waiting for ever.
+	probing, cancel := context.WithTimeout(ctx, shell.StartPatience)
+	defer cancel()
+	client, release, err := conn.SFTP(probing)
+	if errors.Is(err, transport.ErrBusy) {
+		return false, err
+	}
+	if err == nil {
+		stop := context.AfterFunc(probing, func() { release(true) })
+		if _, err = client.Stat(witness); stop() {
+			release(err != nil)
+		}
+	}
+	return err == nil, context.Cause(ctx)
 }
 
 // watchedReader keeps the failure of a source, because pkg/sftp takes
@@ -64,10 +105,13 @@ func (r *watchedReader) Read(buffer []byte) (int, error) {
 	return count, err
 }
 
-func withFile(ctx context.Context, conn transport.Conn, file string, flags int, use func(*sftp.File) error) error {
-	client, release, err := conn.SFTP(ctx)
+func (b Bulk) withFile(ctx context.Context, file string, flags int, use func(*sftp.File) error) error {
+	if usable, _ := b.HasSFTP(ctx); !usable {
+		return errNoSFTP
+	}
+	client, release, err := b.Conn.SFTP(ctx)
 	if err != nil {
-		return fmt.Errorf("large files need SFTP, which is not available: %w", err)
+		return errNoSFTP
 	}
 	var once sync.Once
 	stop := context.AfterFunc(ctx, func() { once.Do(func() { release(true) }) })

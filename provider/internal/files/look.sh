@@ -2,8 +2,13 @@
 # Looking at files. Paths are absolute. A fork costs about a millisecond, so
 # builtins do what they can.
 
-# Raw mode, permissions, owner, group, links, size, device, inode, mtime, ctime.
-stat_format='%f %a %u %g %h %s %d %i %y %z'
+# A version is raw mode, permissions, owner, group, links, size, device, inode,
+# mtime and ctime. BSD's is padded to the same fields.
+if stat -c %f / >/dev/null 2>&1; then
+	stat_flag=-c stat_name=%n stat_format='%f %a %u %g %h %s %d %i %y %z'
+else
+	stat_flag=-f stat_name=%N stat_format='%Xp %Mp%03Lp %u %g %l %z %d %i - %Fm +0000 - %Fc +0000'
+fi
 
 # resolve PATH: sets $real to the real path of the part that exists, plus the rest.
 resolve() {
@@ -33,9 +38,11 @@ resolve() {
 
 # version PATH: sets $info to the file's version, or fails with stat's complaint in it.
 version() {
-	info=$(stat -L -c "$stat_format" -- "$1" 2>&1) || return
-	# Whole-second times would hide a change of the same size.
+	info=$(stat -L "$stat_flag" "$stat_format" -- "$1" 2>&1) || return
 	case $info in
+	# BSD's stat falls back to the link itself.
+	a*) info='stat: No such file or directory' && return 1 ;;
+	# Whole-second times would hide a change of the same size.
 	8*'.000000000 +0000') info="$info $(cksum 2>/dev/null <"$1")" ;;
 	esac
 }
@@ -67,6 +74,18 @@ look() {
 	fi
 }
 
+# piece PATH OFFSET LENGTH: for a large file on a machine without SFTP.
+piece() {
+	look "$1" 0
+	[ -f "$1" ] || return 0
+	if [ -r "$1" ]; then
+		section piece
+		{ tail -c +$(($2 + 1)) -- "$1" | head -c "$3"; } 2>/dev/null
+	else
+		content "$1" 0
+	fi
+}
+
 # look_at_link PATH: the version of PATH itself.
 look_at_link() {
 	if [ ! -L "$1" ]; then
@@ -76,7 +95,7 @@ look_at_link() {
 	section look
 	printf %s "$1"
 	section version
-	stat -c "$stat_format" -- "$1"
+	stat "$stat_flag" "$stat_format" -- "$1"
 }
 
 # list DIR: its entries as "VERSION ./NAME/", since no name holds a slash, and
@@ -90,7 +109,7 @@ list() {
 	fi
 	listed=${PWD%/}
 	section entries
-	find . ! -name . -prune -exec stat -c "$stat_format %n/" -- {} + 2>/dev/null
+	find . ! -name . -prune -exec stat "$stat_flag" "$stat_format $stat_name/" -- {} + 2>/dev/null
 	for entry in "$listed"/* "$listed"/.[!.]* "$listed"/..?*; do
 		[ -L "$entry" ] || continue
 		section link
@@ -122,7 +141,7 @@ snapshot() {
 	done
 	echo
 	if [ $# -gt $count ]; then
-		(shift $count && exec stat -L -c "$stat_format" -- "$@" 2>&1)
+		(shift $count && exec stat -L "$stat_flag" "$stat_format" -- "$@" 2>&1)
 	fi
 	for path; do
 		if [ "${path#+}" != "$path" ] && [ -f "${path#+}" ]; then

@@ -16,7 +16,6 @@ import (
 	"github.com/pkg/sftp"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
-	"github.com/dshremote/dshremote/provider/transport"
 )
 
 // inlineWrite is the most content that travels inside the commit. Where sh is
@@ -75,8 +74,8 @@ type Outcome struct {
 
 // Run performs the save. If it returns an error other than ErrUnknownOutcome,
 // the file is untouched.
-func (s Save) Run(ctx context.Context, resident shell.Caller, conn transport.Conn) (Outcome, error) {
-	stage := s.stagePath()
+func (s Save) Run(ctx context.Context, bulk Bulk) (Outcome, error) {
+	resident, stage := bulk.Resident, s.stagePath()
 	step := func(name string, extra ...string) string {
 		args := append([]string{s.Path, s.Real, s.Expect, stage}, extra...)
 		return strings.TrimSuffix(shell.Command(name, args...), "\n")
@@ -99,7 +98,7 @@ func (s Save) Run(ctx context.Context, resident shell.Caller, conn transport.Con
 	var size int64
 	if err == nil {
 		s.Content.Spent = true
-		size, err = upload(ctx, conn, stage+"/new", s.Content.stream)
+		size, err = bulk.upload(ctx, stage, s.Content.stream)
 	}
 	if err != nil {
 		return Outcome{}, abandon(ctx, resident, stage, forget, err)

@@ -6,10 +6,24 @@
 # or "file" for any regular file. Each step opens a section, so that the last one
 # names the step that failed and holds its complaint.
 
-# shellcheck disable=SC2154 # $real and $info come from look.sh.
+# shellcheck disable=SC2154 # $real, $info and the stat options come from look.sh.
 
 # The stages of uploads under way, as quoted words.
 uploads=
+
+# Not every dd can sync. One that cannot complains about the conversion.
+case $(dd conv=fsync </dev/null 2>&1 >/dev/null) in
+*conv*) fsync= ;;
+*) fsync=,fsync ;;
+esac
+
+# describe_staged: sets $staged to the size, permissions, owner and group of $new.
+describe_staged() {
+	staged=$(stat "$stat_flag" "$stat_format" -- "$new") || return
+	# shellcheck disable=SC2086 # The fields hold no blank or wildcard of their own.
+	set -- $staged
+	staged="$6 $2 $3 $4"
+}
 
 # in_position: PATH still leads to REAL, and something of the expected kind is there.
 in_position() {
@@ -47,12 +61,12 @@ discard_uploads() {
 commit() {
 	new=$4/new
 	section write
-	dd if=/dev/null of="$new" conv=notrunc,fsync status=none || return
+	dd if=/dev/null of="$new" conv="notrunc$fsync" || return
 	if [ "$3" != absent ]; then
 		# Where cp can do this, it also brings ACLs, labels and extended attributes.
 		cp --attributes-only --preserve=mode,ownership,xattr -- "$2" "$new" 2>/dev/null
 	fi
-	if ! staged=$(stat -c '%s %a %u %g' -- "$new") || [ "${staged%% *}" != "$5" ]; then
+	if ! describe_staged || [ "${staged%% *}" != "$5" ]; then
 		echo 'the staged copy is incomplete'
 		return 1
 	fi
@@ -79,8 +93,8 @@ replace() {
 	permissions=$4 owner=$5 group=$6 links=$7 old_size=$8
 	kept="$2 $permissions $owner $group"
 	if [ "$links" = 1 ] && [ "$staged" != "$kept" ]; then
-		{ chown "$owner:$group" -- "$new" && chmod "$permissions" -- "$new"; } 2>/dev/null
-		staged=$(stat -c '%s %a %u %g' -- "$new")
+		{ chown "$owner:$group" "$new" && chmod "$permissions" "$new"; } 2>/dev/null
+		describe_staged
 		version "$1" && [ "$info" = "$checked" ] || return
 	fi
 	section rename
@@ -95,23 +109,28 @@ overwrite() {
 	section open
 	# The new name hides the staged copy from discard until the file is verified.
 	copy=${new%/*}/content
-	dd if=/dev/null of="$1" conv=notrunc status=none && chmod u+r -- "$new" && mv -- "$new" "$copy" || return
+	dd if=/dev/null of="$1" conv=notrunc && chmod u+r "$new" && mv -- "$new" "$copy" || return
 	section write
 	if [ "$2" -gt "$old_size" ] && ! tail -c +$((old_size + 1)) -- "$copy" >>"$1"; then
 		trim "$1" "$old_size" && rm -f -- "$copy"
 		return 1
 	fi
 	section overwrite
-	dd if="$copy" of="$1" bs=65536 conv=notrunc status=none && trim "$1" "$2" || return
+	dd if="$copy" of="$1" bs=65536 conv=notrunc && trim "$1" "$2" || return
 	[ ! -r "$1" ] || cmp -- "$copy" "$1" || return
 	# Writing clears the set-id bits.
-	[ ${#permissions} -lt 4 ] || chmod "$permissions" -- "$1" 2>/dev/null
+	[ ${#permissions} -lt 4 ] || chmod "$permissions" "$1" 2>/dev/null
 	rm -f -- "$copy"
 }
 
 # trim REAL SIZE
 trim() {
-	dd if=/dev/null of="$1" bs=1 seek="$2" conv=fsync status=none
+	dd if=/dev/null of="$1" bs=1 seek="$2" ${fsync:+conv=fsync}
+}
+
+# put_piece STAGE INDEX SIZE: writes its input as that piece of an upload.
+put_piece() {
+	dd of="$1/new" bs="$3" seek="$2" conv=notrunc || section failed
 }
 
 # conclude STATUS PATH STAGE LIMIT: says how it went and what is there now.

@@ -3,30 +3,40 @@ package jobs
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
 
 const (
-	collectLimit = 1 << 20
+	collectLimit  = 1 << 20
+	shortestPause = 10 * time.Millisecond
 
 	// spoolCapacity is more than the supervisor can hold of both streams.
 	spoolCapacity = 64 << 20
 )
 
-// collect follows the job through the resident shell, from where its channel stopped.
-func (j *Job) collect(seen streamed) (Result, error) {
+// collect follows the job through the resident shell, from where its channel
+// stopped. If start is set it never had one, and begins here.
+func (j *Job) collect(seen streamed, start bool) (Result, error) {
 	var overtime, unsupervised int
-	for pause := tick; ; {
-		reply, err := j.insist(shell.Command("collect", j.dir,
-			strconv.FormatInt(j.stdout.offset.Load(), 10), strconv.FormatInt(j.stderr.offset.Load(), 10), strconv.Itoa(collectLimit)))
+	for visit, pause := 0, shortestPause; ; visit++ {
+		script := strings.TrimSuffix(shell.Command("collect", j.dir, strconv.FormatInt(j.stdout.offset.Load(), 10),
+			strconv.FormatInt(j.stderr.offset.Load(), 10), strconv.Itoa(collectLimit)), "\n") + " && {\n:\n" + j.spec.Trailer + "}"
+		var reply shell.Reply
+		var err error
+		if start && visit == 0 {
+			reply, err = j.startOnResident(script)
+		} else {
+			reply, err = j.insist(script)
+		}
 		switch {
 		case err != nil:
 			return Result{}, unknown(err)
 		case reply.Has("unclaimed"):
 			return Result{}, ErrNotStarted
-		case j.spec.Stdin != nil && seen.exited.IsZero():
+		case j.spec.Stdin != nil && !start && seen.exited.IsZero():
 			j.Stop()
 			return Result{}, unknown(errors.New("the connection was lost, and some of the command's input may have gone with it"))
 		}
@@ -55,11 +65,14 @@ func (j *Job) collect(seen streamed) (Result, error) {
 			overtime += len(stdout) + len(stderr)
 		}
 		// Output held up in a lost channel reaches the spool only after our first visit.
-		settled := reply.Has("drained") || late && pause > tick
+		settled := reply.Has("drained") || late && visit > 0
 		if settled && !more || overtime > spoolCapacity {
 			result, err := parseStatus(reply.Line("status"))
-			result.Lingering = reply.Has("supervised")
+			result.Lingering, result.Trailer = reply.Has("supervised"), reply
 			return result, err
+		}
+		if len(stdout)+len(stderr) > 0 {
+			pause = shortestPause
 		}
 		if !more {
 			time.Sleep(pause)

@@ -4,9 +4,20 @@
 # owned JOB: its supervisor lives, so the pids in its folder are still its own.
 owned() {
 	{ read -r owner tag <"$1/owner"; } 2>/dev/null || return
-	is_pid "$owner" && [ "${tag#dshremote-??????????}" != "$tag" ] &&
-		tr '\0' '\n' 2>/dev/null <"/proc/$owner/cmdline" | grep -qxF -- "$tag"
+	is_pid "$owner" && [ "${tag#dshremote-??????????}" != "$tag" ] && arguments_of "$owner" | grep -qF -- "$tag"
 }
+
+# processes prints pid, state, parent, group and, where it is known, session. A
+# small Linux may have no ps, and other systems have no /proc.
+if [ "$(uname)" = Linux ]; then
+	arguments_of() { tr '\0' ' ' <"/proc/$1/cmdline"; } 2>/dev/null
+	processes() {
+		cat /proc/[0-9]*/stat 2>/dev/null | awk '{ pid = $1; sub(/.*\) /, "") } NF > 30 { print pid, $1, $2, $3, $4 }'
+	}
+else
+	arguments_of() { ps -ww -o args= -p "$1"; }
+	processes() { ps -A -o pid= -o stat= -o ppid= -o pgid=; }
+fi
 
 is_pid() {
 	case $1 in
@@ -17,11 +28,10 @@ is_pid() {
 # groups_under PID GROUP...: the live process groups in PID's session, of those
 # given, and of all their descendants, also such as have left with setsid.
 groups_under() {
-	cat /proc/[0-9]*/stat 2>/dev/null | awk -v roots=" $* " '
-		{ pid = $1; sub(/.*\) /, "") }
-		NF < 30 || $1 == "Z" { next }
-		{ parent[pid] = $2; group[pid] = $3 }
-		index(roots, " " $3 " ") || index(roots, " " $4 " ") { ours[pid] = 1 }
+	processes | awk -v roots=" $* " '
+		$2 ~ /^Z/ { next }
+		{ parent[$1] = $3; group[$1] = $4 }
+		index(roots, " " $4 " ") || index(roots, " " $5 " ") { ours[$1] = 1 }
 		END {
 			do {
 				grown = 0
@@ -61,6 +71,36 @@ end_tree() {
 		sleep 0.05
 	done
 } 2>/dev/null
+
+# start_job JOB SETSID TAG SCRIPT: for a job that gets no channel of its own. It
+# waits a moment, so that a short command still takes one round trip.
+start_job() {
+	# "&" would make the command ignore SIGINT. A second setsid has to fork, being a leader.
+	printf %s "$4" | (
+		trap - HUP PIPE XFSZ
+		# shellcheck disable=SC2016 # It is a script for that shell.
+		case $2 in
+		*/perl) exec "$2" -MPOSIX -e 'fork and exit; setsid; exec @ARGV' -- /bin/sh -c 'eval "$(cat)"' "$3" ;;
+		*) exec "${2%% *}" "${2%% *}" /bin/sh -c 'eval "$(cat)"' "$3" ;;
+		esac
+	) >/dev/null 2>&1
+	ticks=0
+	until [ -e "$1/drained" ] || [ $((ticks += 1)) -gt 600 ]; do
+		[ $ticks -lt 20 ] || [ ! -e "$1/whole" ] || break
+		sleep 0.005
+	done
+}
+
+# give_input JOB INDEX: stores its own input for feed, unless too much is waiting.
+give_input() {
+	if [ -e "$1/status" ] || [ ! -d "$1" ]; then
+		section ended
+	elif [ -e "$1/in.$(($2 - 8))" ]; then
+		section full
+	elif cat >"$1/in.new" && mv -- "$1/in.new" "$1/in.$2"; then
+		section given
+	fi
+}
 
 # stop_job JOB TICKS: returns at once. Taking the claim stops a job that is still on its way.
 stop_job() {
@@ -109,10 +149,11 @@ collect_stream() {
 
 # collect JOB OUT_OFFSET ERR_OFFSET LIMIT: attaches by offset, in place of the
 # job's own channel. The state is read before the output that it vouches for.
+# It succeeds if the job has ended.
 collect() {
 	if mkdir -- "$1" 2>/dev/null; then
 		section unclaimed
-		return
+		return 1
 	fi
 	if owned "$1"; then
 		section supervised
@@ -120,7 +161,8 @@ collect() {
 			{ read -r pid <"$relay" && is_pid "$pid" && kill -KILL "$pid"; } 2>/dev/null
 		done
 	fi
-	[ ! -e "$1/drained" ] || section drained
+	drained=false
+	if [ -e "$1/drained" ]; then drained=true && section drained; fi
 	if { read -r status <"$1/status"; } 2>/dev/null; then
 		section status
 		echo "$status"
@@ -128,6 +170,7 @@ collect() {
 	collect_stream "$1" out "$2" "$4"
 	collect_stream "$1" err "$3" "$4"
 	[ ! -e "$1/whole" ] || section whole
+	$drained
 }
 
 # stop_spooling JOB: what still writes then gets SIGPIPE, as it would locally.

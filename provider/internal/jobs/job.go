@@ -4,11 +4,13 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -48,7 +50,7 @@ type Spec struct {
 	Program     string   // the program inside that, to be found on SearchPath
 	SearchPath  string
 	Environment string // a script that sets it
-	Setsid      string // the words that start a session, and wait for it if they fork
+	Setsid      string // setsid, with any flags, or else perl
 
 	Stdin          io.Reader // nil for none
 	Stdout, Stderr io.Writer
@@ -65,9 +67,9 @@ type Spec struct {
 
 // Result is how a job ended.
 type Result struct {
-	Code      int
-	Signal    int  // nonzero if that ended it
-	Lingering bool // some of its processes may be left
+	Code      int    // as a shell gives it
+	Signal    string // such as "SIGTERM", if that ended it
+	Lingering bool   // some of its processes may be left
 	Trailer   shell.Reply
 }
 
@@ -90,17 +92,21 @@ func New(spec Spec, folder string, resident shell.Caller) *Job {
 	return j
 }
 
-// Run runs the job on s, which it closes, and returns after the last output.
+// Run runs the job on s, which it closes, or with nil through the resident shell.
+// It returns after the last output.
 // Cancelling ctx stops the whole process tree; Run still reports how it ended.
 // A writer that fails stops it too.
 func (j *Job) Run(ctx context.Context, s *shell.Shell) (Result, error) {
 	stopping := make(chan struct{})
 	cancel := context.AfterFunc(ctx, func() { j.Stop(); close(stopping) })
 
-	seen := j.stream(s)
+	var seen streamed
+	if s != nil {
+		seen = j.stream(s)
+	}
 	result, err := seen.result, seen.err
 	if !seen.complete {
-		result, err = j.collect(seen)
+		result, err = j.collect(seen, s == nil)
 	}
 	j.ended.Store(true)
 	if !cancel() {
@@ -183,19 +189,32 @@ func (j *Job) insist(script string) (shell.Reply, error) {
 	}
 }
 
-// parseStatus reads "exit N", "signal N" or "refused WHAT CODE".
+var signalName = regexp.MustCompile(`^[A-Z0-9+-]{0,12}$`)
+
+// supervision is the script that runs the job, on a shell that has SupervisorLibrary.
+func (j *Job) supervision(input string) string {
+	spec := j.spec
+	args := append([]string{j.dir, spec.Dir, spec.Program, spec.SearchPath, spec.Environment}, spec.Argv...)
+	if spec.Stdin == nil {
+		input = "exec </dev/null\n"
+	}
+	return "setsid=" + shell.Quote(spec.Setsid) + "\n" + input + shell.Command("supervise", args...)
+}
+
+// parseStatus reads "exit N", "signal N NAME" or "refused WHAT CODE".
 func parseStatus(status string) (Result, error) {
 	how, detail, _ := strings.Cut(status, " ")
 	if how == "refused" {
 		what, code, _ := strings.Cut(detail, " ")
 		return Result{}, &RefusedError{Folder: what == "folder", Code: code}
 	}
+	detail, name, _ := strings.Cut(detail, " ")
 	number, err := strconv.ParseUint(detail, 10, 8)
 	switch {
 	case err == nil && how == "exit":
 		return Result{Code: int(number)}, nil
-	case err == nil && how == "signal":
-		return Result{Signal: int(number)}, nil
+	case err == nil && how == "signal" && signalName.MatchString(name):
+		return Result{Code: 128 + int(number), Signal: "SIG" + cmp.Or(strings.TrimPrefix(name, "SIG"), detail)}, nil
 	}
 	return Result{}, unknown(shell.Malformed("exit status", []byte(status)))
 }

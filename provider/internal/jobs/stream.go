@@ -27,7 +27,7 @@ func (j *Job) stream(s *shell.Shell) streamed {
 	stdoutEnded := make(chan struct{})
 	go func() {
 		defer close(stdoutEnded)
-		if stdout, err := s.Sections(s.Stdout()); err == nil {
+		if stdout, err := s.Output(); err == nil {
 			_, _ = io.Copy(j.stdout, stdout)
 		}
 	}()
@@ -52,20 +52,12 @@ func (j *Job) stream(s *shell.Shell) streamed {
 // feed sends the request and then the command's input.
 func (j *Job) feed(s *shell.Shell) {
 	spec := j.spec
-	args := append([]string{j.dir, spec.Dir, spec.Program, spec.SearchPath, spec.Environment}, spec.Argv...)
-	request := "setsid=" + shell.Quote(spec.Setsid) + "\n"
-	if spec.Stdin == nil {
-		request += "exec </dev/null\n"
-	}
-	request += shell.Command("supervise", args...) + "{\n" + spec.Trailer + "section end\n} >&3\nexit"
+	request := j.supervision("") + "{\n" + spec.Trailer + "section end\n} >&3\nexit"
 	if s.Eval(request) != nil || spec.Stdin == nil {
 		return
 	}
 	if _, err := io.Copy(ignoreFailure{s.Stdin()}, spec.Stdin); err != nil && !errors.Is(err, io.ErrClosedPipe) {
-		// Closing the input would pass off a part of it as the whole.
-		if !j.ended.Load() {
-			j.Stop()
-		}
+		j.stopForLostInput()
 		return
 	}
 	_ = s.Stdin().Close()
@@ -85,7 +77,7 @@ func (w ignoreFailure) Write(data []byte) (int, error) {
 // follow reads stderr, on which the supervisor's records stand between the command's own bytes.
 func (j *Job) follow(s *shell.Shell, drain *time.Timer) (seen streamed) {
 	seen.sizes = map[string]int64{}
-	stderr, err := s.Sections(s.Stderr())
+	stderr, err := s.Errors()
 	for lingering := false; err == nil; {
 		var record string
 		record, err = stderr.Next(j.stderr)

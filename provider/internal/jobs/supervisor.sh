@@ -41,7 +41,7 @@ pump() {
 			record "$stream -1"
 			exec cat
 		fi
-		size=$(wc -c <"$stream.$offset")
+		size=$(($(wc -c <"$stream.$offset")))
 		[ "$reads" -eq 256 ] || break
 		[ "$size" -ge $segment_bytes ] || continue
 		offset=$((offset + size))
@@ -91,6 +91,18 @@ find_program() {
 	refuse program $code
 }
 
+# What runs first in the command's own session. $0 is the job's folder.
+# shellcheck disable=SC2016 # It is a script for that shell.
+in_session='true >"$0/signal"
+DSH_NAMES= DSH_QUOTED=
+while [ $DSH_WORDS -gt 0 ]; do
+	DSH_NAMES="DSH_WORD$DSH_WORDS $DSH_NAMES" DSH_QUOTED="\"\$DSH_WORD$DSH_WORDS\" $DSH_QUOTED"
+	DSH_WORDS=$((DSH_WORDS - 1))
+done
+eval "set -- $DSH_QUOTED"
+unset DSH_WORDS $DSH_NAMES
+echo $$ >"$0/pid" && exec "$@" 2>&5 5>&-'
+
 # launch FOLDER PROGRAM SEARCH_PATH ENVIRONMENT ARGV...
 launch() {
 	if ! cd -P -- "$1"; then
@@ -101,8 +113,19 @@ launch() {
 	find_program "$2" "$3"
 	environment=$4
 	shift 4
-	# shellcheck disable=SC2016,SC2086,SC2154 # $setsid comes with the request, and has flags.
-	set -- $setsid /bin/sh -c 'true >"$0/signal"; echo $$ >"$0/pid" && exec "$@" 2>&5 5>&-' "$job" "$@"
+	# The words go in the environment. In the arguments of the setsid that waits, a
+	# "pgrep -f" or "pkill -f" for any of them would always find one.
+	export DSH_WORDS=0
+	for word; do
+		DSH_WORDS=$((DSH_WORDS + 1))
+		export "DSH_WORD$DSH_WORDS=$word"
+	done
+	set -- /bin/sh -c "$in_session" "$job"
+	# shellcheck disable=SC2016,SC2086,SC2154 # $setsid comes with the request, and may have flags.
+	case $setsid in
+	*/perl) set -- "$setsid" -MPOSIX -e 'setsid; exec @ARGV' -- "$@" ;;
+	*) set -- $setsid "$@" ;;
+	esac
 	eval "$environment"
 	exec "$@"
 }
@@ -119,7 +142,7 @@ run() {
 	if [ ! -s pid ]; then
 		read -r status <refusal || status='refused program EAGAIN'
 	elif [ -s signal ]; then
-		status="signal $((code % 128))"
+		status="signal $((code % 128)) $(kill -l $((code % 128)))"
 	else
 		status="exit $code"
 	fi
@@ -133,6 +156,23 @@ run() {
 linger() {
 	exec >/dev/null 3>&- 6<&-
 	while [ -e "$job/pid" ] && kill -0 "-$group"; do sleep 1; done
+}
+
+# feed JOB: the input of a job that has no channel, from the files that the client leaves.
+feed() {
+	index=0
+	until [ -e "$1/status" ] || [ ! -d "${1%/*}" ]; do
+		if [ -e "$1/in.$index" ]; then
+			# An empty one is the end.
+			[ -s "$1/in.$index" ] && cat -- "$1/in.$index" || return
+			rm -f -- "$1/in.$index"
+			index=$((index + 1)) started=yes
+		else
+			[ -z "$started" ] || [ -d "$1" ] || return
+			[ ! -d "$1" ] || started=yes
+			sleep 0.02
+		fi
+	done
 }
 
 # supervise JOB LAUNCH_ARGUMENT...

@@ -2,7 +2,7 @@
 # What every shell of ours starts with. $mark is set before it.
 
 # We run unconfined, so we take no program from a folder that an agent may write.
-PATH=/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin:/usr/local/bin
+PATH=/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin:/usr/local/bin:/usr/pkg/bin:/opt/homebrew/bin
 # Error texts and times are parsed.
 LC_ALL=C TZ=UTC0
 export PATH LC_ALL TZ

@@ -6,13 +6,17 @@ import (
 	"io"
 	"sync"
 	"time"
-
-	"github.com/dshremote/dshremote/provider/transport"
 )
 
 // stuckAfter is how long a call that nobody waits for may hold up the others,
 // as on a dead NFS mount, before the shell is given up.
 const stuckAfter = 10 * time.Second
+
+var errSilent = errors.New("its shell did not start in time: look in ~/.bashrc, ~/.zshenv or the like for a line " +
+	"that waits for input or starts another shell, such as `exec fish`, and guard it so that only interactive shells run it")
+
+// AsAtLogin, in a subshell of the resident, undoes what that has set up for itself.
+const AsAtLogin = `trap - EXIT HUP PIPE XFSZ; cd; unset PATH LC_ALL TZ; command eval "$login_environment" 2>/dev/null` + "\n"
 
 // Caller runs a script on a machine's resident shell.
 type Caller interface {
@@ -38,25 +42,27 @@ type request struct {
 }
 
 // OpenResident starts a shell that knows the functions of library.
-func OpenResident(ctx context.Context, conn transport.Conn, library string) (*Resident, error) {
+// opened is called as soon as it has its channel.
+func (o *Opener) OpenResident(ctx context.Context, library string, opened func()) (*Resident, error) {
 	// A plain sh reads its input in blocks, which the start-up loop must not.
-	s, err := Open(ctx, conn, "exec /bin/sh")
+	s, err := o.Open(ctx, "exec /bin/sh")
 	if err != nil {
 		return nil, err
 	}
+	opened()
 	r := &Resident{shell: s, requests: make(chan *request), sent: make(chan *request, 1024)}
 	r.alive, r.end = context.WithCancelCause(context.Background())
 	context.AfterFunc(r.alive, func() { _ = s.Close() })
 
 	complaint := make(chan error, 1)
 	r.workers.Go(func() {
-		stderr, err := s.Sections(s.Stderr())
+		stderr, err := s.Errors()
 		complaint <- err
 		if err == nil {
 			_, _ = io.Copy(io.Discard, stderr)
 		}
 	})
-	r.workers.Go(func() { r.send(s.defineMark() + Common + library) })
+	r.workers.Go(func() { r.send(s.defineMark() + "login_environment=$(export -p)\n" + Common + library) })
 	r.workers.Go(func() { r.end(r.receive(complaint)) })
 	return r, nil
 }
@@ -128,10 +134,11 @@ func (r *Resident) send(text string) {
 }
 
 func (r *Resident) receive(complaint <-chan error) error {
-	stdout, err := r.shell.Sections(r.shell.Stdout())
-	if err != nil {
+	silent := time.AfterFunc(StartPatience, func() { r.end(errSilent) })
+	stdout, err := r.shell.Output()
+	if silent.Stop(); err != nil {
 		_ = r.shell.Close()
-		if onStderr, ok := errors.AsType[*StartError](<-complaint); ok && onStderr.Output != "" {
+		if onStderr, ok := errors.AsType[*StartError](<-complaint); ok && onStderr.Output != "" && !Replaced(err) {
 			return onStderr
 		}
 		return err

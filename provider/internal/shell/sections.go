@@ -27,7 +27,8 @@ type Sections struct {
 	mark []byte
 }
 
-func newSections(stream io.Reader, mark string) *Sections {
+// NewSections splits stream at mark.
+func NewSections(stream io.Reader, mark string) *Sections {
 	return &Sections{bufio.NewReaderSize(stream, 32<<10), []byte(mark)}
 }
 

@@ -19,7 +19,7 @@ import (
 var awkward = rapid.SliceOf(rapid.OneOf(rapid.Byte(), rapid.SampledFrom([]byte("'\"\\%$`\n -0\x00\x01\x1e\x7f\x81\xff"))))
 
 func TestAnyBytesPassThroughARealShell(t *testing.T) {
-	resident, err := OpenResident(t.Context(), localsh.Conn{}, "")
+	resident, err := (&Opener{Conn: localsh.Conn{}}).OpenResident(t.Context(), "", func() {})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,19 +49,19 @@ func TestSectionsSurviveAnyChunking(t *testing.T) {
 		whole := first + mark + "a\n" + second + mark + "end\n"
 		chunk := rapid.SampledFrom([]func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader, iotest.DataErrReader}).Draw(t, "chunking")
 
-		reply, err := newSections(chunk(strings.NewReader(whole)), mark).Reply()
+		reply, err := NewSections(chunk(strings.NewReader(whole)), mark).Reply()
 		if err != nil || len(reply) != 2 || string(reply[0].Data) != first || reply[1].Name != "a" || string(reply[1].Data) != second {
 			t.Fatalf("got %d sections, %v", len(reply), err)
 		}
 		cut := whole[:rapid.IntRange(0, len(whole)-1).Draw(t, "cut")]
-		if _, err := newSections(strings.NewReader(cut), mark).Reply(); !errors.Is(err, ErrLost) {
+		if _, err := NewSections(strings.NewReader(cut), mark).Reply(); !errors.Is(err, ErrLost) {
 			t.Fatalf("a cut reply gave %v", err)
 		}
 	})
 }
 
 func TestACutRequestRunsNothing(t *testing.T) {
-	s, err := Open(t.Context(), localsh.Conn{}, "")
+	s, err := (&Opener{Conn: localsh.Conn{}}).Open(t.Context(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,14 +3,12 @@ package shell
 import (
 	"context"
 	"sync"
-
-	"github.com/dshremote/dshremote/provider/transport"
 )
 
 // Warm keeps shells waiting, so that a command pays neither for opening a
 // channel nor for the login shell's start.
 type Warm struct {
-	conn    transport.Conn
+	opener  *Opener
 	library string
 
 	ready   chan *Shell
@@ -23,8 +21,8 @@ type Warm struct {
 }
 
 // NewWarm returns an empty pool of up to size shells that know library.
-func NewWarm(conn transport.Conn, library string, size int) *Warm {
-	w := &Warm{conn: conn, library: Common + library, ready: make(chan *Shell, size), spare: size}
+func NewWarm(opener *Opener, library string, size int) *Warm {
+	w := &Warm{opener: opener, library: Common + library, ready: make(chan *Shell, size), spare: size}
 	w.opening, w.stop = context.WithCancel(context.Background())
 	return w
 }
@@ -35,7 +33,7 @@ func (w *Warm) Fill() {
 	defer w.mu.Unlock()
 	for ; w.spare > 0 && w.opening.Err() == nil; w.spare-- {
 		w.fillers.Go(func() {
-			if s, err := Open(w.opening, w.conn, w.library); err == nil {
+			if s, err := w.opener.Open(w.opening, w.library); err == nil {
 				w.ready <- s
 			} else {
 				w.vacate()
@@ -57,7 +55,7 @@ func (w *Warm) Take(ctx context.Context) (*Shell, error) {
 		w.vacate()
 		return s, nil
 	default:
-		return Open(ctx, w.conn, w.library)
+		return w.opener.Open(ctx, w.library)
 	}
 }
 
