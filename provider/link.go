@@ -124,6 +124,11 @@ func (l *link) startResident(ctx context.Context) (*residence, error) {
 		l.folder.Held(reply)
 		on.facts, err = parseFacts(reply)
 	}
+	if _, explained := errors.AsType[*shell.StartError](err); !explained && errors.Is(err, shell.ErrLost) {
+		if l.settle(); !l.lost() {
+			err = &shell.StartError{Cause: errors.New("it ended at once")}
+		}
+	}
 	if err != nil {
 		resident.Close()
 		return nil, err

@@ -132,6 +132,16 @@ func TestTheCLIStopsItsCommandWhenInterruptedOrUnread(t *testing.T) {
 	s.awaitTidy()
 }
 
+func TestWhatTheCLILeavesInTheBackgroundLivesOn(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	for range 5 {
+		s.prints("", "bash", "box:/srv/app", "nohup sleep 600 >/dev/null 2>&1 & echo $! >>pids")
+	}
+	s.awaitSh("ls -A /dev/shm", "")
+	s.equal(s.sh(survivors), s.sh("cat pids"))
+}
+
 func TestLargeFilesPassThroughBoundedMemory(t *testing.T) {
 	t.Parallel()
 	const size, mostKiB = 200 << 20, 80 << 10

@@ -44,13 +44,14 @@ func TestEveryLoginShellGivesItsInteractiveEnvironmentAndNoNoise(t *testing.T) {
 		"dash": {Shell: "/bin/dash", HomeFiles: map[string]string{".profile": loud + exports}},
 		"zsh":  {Shell: "/usr/bin/zsh", HomeFiles: map[string]string{".zshenv": loud + "sleep 0.3\n", ".zshrc": "PS1='%F{red}> '\n" + exports}},
 		"fish": {Shell: "/usr/bin/fish", HomeFiles: map[string]string{".config/fish/config.fish": loud + "status is-interactive; and " + exports}},
-		"tcsh": {Shell: "/usr/bin/tcsh", HomeFiles: map[string]string{".cshrc": loud + "setenv FROM_RC 'a b'; setenv API_TOKEN hidden\n"}},
+		"tcsh": {Shell: "/usr/bin/tcsh", HomeFiles: map[string]string{".cshrc": loud, ".login": "setenv FROM_RC 'a b'; setenv API_TOKEN hidden\n"}},
 		"bash that execs zsh": {Shell: "/bin/bash", HomeFiles: map[string]string{
 			".bashrc": loud + exports + "exec zsh\n", ".zshrc": "",
 		}},
 		"bash that execs zsh at login": {Shell: "/bin/bash", HomeFiles: map[string]string{
-			".bashrc": exports, ".bash_profile": "exec zsh -l\n", ".zshrc": "",
+			".bash_profile": "exec zsh -l\n", ".zprofile": exports, ".zshrc": "",
 		}},
+		"bash that reads a line": {Shell: "/bin/bash", HomeFiles: map[string]string{".bashrc": "read -r answer\n" + exports}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -58,6 +59,12 @@ func TestEveryLoginShellGivesItsInteractiveEnvironmentAndNoNoise(t *testing.T) {
 			s.equal(s.basics(`echo "$FROM_RC ${API_TOKEN-withheld}" 'a\b!'`), `a b withheld a\b!`+"\n")
 		})
 	}
+}
+
+func TestAnAgentThatTheRcFilesNameReachesCommands(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{HomeFiles: map[string]string{".profile": "export SSH_AUTH_SOCK=~/agent\n"}})
+	s.equal(s.basics("echo $SSH_AUTH_SOCK"), "/home/dev/agent\n")
 }
 
 func TestAnRcFileThatTakesOverIsNamed(t *testing.T) {

@@ -16,5 +16,5 @@ my @stat = ('/usr/local/bin/stat', '-c', $format);
 exec(@stat, '--', @ARGV) unless $follow;
 # With -L, it describes the link itself where that leads nowhere.
 my $failed;
-$failed |= system(@stat, (-l && !-e) ? () : '-L', '--', $_) for @ARGV;
+$failed |= system(@stat, (-l && !-e && $!{ENOENT}) ? () : '-L', '--', $_) for @ARGV;
 exit($failed ? 1 : 0);

@@ -9,6 +9,11 @@ const NO_BASH = {
   text: 'This machine has no bash, so the bash tool runs commands with a POSIX sh. Avoid arrays, [[ ]], process substitution and other features of bash.',
 }
 
+const LOCAL_CODE = {
+  name: 'dshremote:local-code',
+  text: 'The workspace is on another machine than the one where run_code runs. Reach its files and programs only through the tools, never through Node APIs such as fs or child_process.',
+}
+
 export function hideAnchors(ctx: Context): void {
   ctx.on(
     'system-prompt/assemble',
@@ -18,7 +23,7 @@ export function hideAnchors(ctx: Context): void {
       if (!session) return assembly
 
       await session.opening
-      const notes = session.lacksBash ? [NO_BASH] : []
+      const notes = [...(session.lacksBash ? [NO_BASH] : []), ...(assembly.tools.some(({ name }) => name === 'run_code') ? [LOCAL_CODE] : [])]
 
       // Through variables, because their values are not scanned for "{{" again.
       const { path } = session.place

@@ -24,9 +24,13 @@ capture() {
 	export DSH_AWK DSH_PRINT
 	dsh_tag=$1 dsh_login=$2
 	shift 2
-	# tcsh takes -l only alone.
-	[ "$dsh_login" = false ] || for flags in -ilc -lc -ic; do
-		"$@" "${SHELL:-/bin/sh}" "$flags" "$print"
+	[ "$dsh_login" = false ] || for flags in -ilc -l -ic; do
+		if [ $flags = -l ]; then
+			# tcsh takes -l only alone, and a shell that an rc file execs gets only our input.
+			printf '%s\n' "$print" | "$@" "${SHELL:-/bin/sh}" -l
+		else
+			"$@" "${SHELL:-/bin/sh}" $flags "$print"
+		fi
 		case $? in 42 | 124 | 137 | 142) break ;; esac
 	done
 	printf '%s\n' "${dsh_tag}end"

@@ -29,7 +29,7 @@ var (
 	withheld = regexp.MustCompile(`(?i)KEY|PASSWORD|SECRET|TOKEN|^DSH_`)
 
 	// perShell differs between channels or is kept by the shell or by awk, and is left as it is.
-	perShell = regexp.MustCompile(`^(_|PWD|AWKPATH|AWKLIBPATH|SSH_(CLIENT|CONNECTION|AUTH_SOCK|TTY)|XDG_SESSION_ID)$`)
+	perShell = regexp.MustCompile(`^(_|PWD|AWKPATH|AWKLIBPATH|SSH_(CLIENT|CONNECTION|TTY)|XDG_SESSION_ID)$`)
 
 	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
@@ -59,6 +59,11 @@ func Capture(ctx context.Context, opener *shell.Opener, resident shell.Caller, l
 	e := &Environment{base: parse(reply, "base"), wanted: parse(reply, "login")}
 	if len(e.wanted) == 0 {
 		e.wanted = maps.Clone(e.base)
+	}
+	// A forwarded agent is the channel's own; one that the rc files name is for all.
+	if e.wanted["SSH_AUTH_SOCK"] == e.base["SSH_AUTH_SOCK"] {
+		delete(e.wanted, "SSH_AUTH_SOCK")
+		delete(e.base, "SSH_AUTH_SOCK")
 	}
 	maps.DeleteFunc(e.wanted, func(name, _ string) bool { return withheld.MatchString(name) || name == "OLDPWD" })
 	// Below this level, a bash that sees SSH_CLIENT would run .bashrc again for every command.

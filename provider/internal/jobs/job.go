@@ -117,7 +117,13 @@ func (j *Job) Run(ctx context.Context, s *shell.Shell) (Result, error) {
 	if errors.Is(err, ErrUnknownOutcome) {
 		return Result{}, err
 	}
-	result.Lingering = j.stopped.Load() || result.Lingering && !j.spec.Abandon
+	if j.stopped.Load() {
+		result.Lingering = true
+	} else if result.Lingering && j.spec.Abandon {
+		// At once, because the client's end would take every job that is still on record.
+		result.Lingering = false
+		j.Release(context.WithoutCancel(ctx), false)
+	}
 	return result, errors.Join(err, j.stdout.failure, j.stderr.failure)
 }
 

@@ -70,9 +70,9 @@ func (o *Opener) Open(ctx context.Context, script string) (*Shell, error) {
 	s := &Shell{tag: NewTag(), mark: "\x1e" + rand.Text()}
 	// bash, dash, zsh, fish and tcsh all read these lines alike. A cut line has no
 	// newline, which fails the read, so that half a command never runs.
-	line := fmt.Sprintf(`exec /bin/sh -c 'nl=${IFS#??}; echo "$0"; echo "$0" >&2; read -r line; `+
-		`while IFS= read -r line; do eval "$line"; done' %s`, s.tag)
-	// Our shell skips its first line of input. Any other shell that gets it says so, and ends.
+	line := fmt.Sprintf(`exec /bin/sh -c 'nl=${IFS#??}; echo "$0"; echo "$0" >&2; `+
+		`while IFS= read -r line; do case $line in eval*) eval "$line" ;; esac; done' %s`, s.tag)
+	// Our shell passes over this line. Any other shell that gets it says so, and ends.
 	first := fmt.Sprintf("exec /bin/sh -c 'echo $0replaced' %s\n", s.tag)
 
 	var err error
@@ -134,9 +134,9 @@ func (e *StartError) Error() string {
 		return "its shell is a Windows one, and dshremote needs a POSIX sh: run an SSH server inside WSL there, and add that"
 	}
 	if e.Output == "" {
-		return fmt.Sprintf("the account's shell did not start sh (%v): check that it has a shell, and that its rc files neither exit nor exec", e.Cause)
+		return fmt.Sprintf("the account's shell did not start sh (%v): check that it has a shell, and that its rc files do not exit, exec or read input", e.Cause)
 	}
-	return fmt.Sprintf("the account's shell did not start sh, and said %q: check that it has a shell, and that its rc files neither exit nor exec", e.Output)
+	return fmt.Sprintf("the account's shell did not start sh, and said %q: check that it has a shell, and that its rc files do not exit, exec or read input", e.Output)
 }
 
 func (e *StartError) Unwrap() error { return e.Cause }
