@@ -10,21 +10,23 @@
 - id: pwsh-sandbox
   disabled: true
 
+# Each takes the config of the row that it replaces, so the user's settings there still apply.
 - insert:
     - id: dshremote
       name: dshremote
     - id: dshremote-fs
       name: dshremote/fs
+      config: !!js "[...ctx.get('loader').entries()].find(row => row.options.id === 'fs-sandbox')?.options.config"
     - id: dshremote-subprocess
       name: dshremote/subprocess
     - id: dshremote-sandbox
       name: dshremote/sandbox
+      config: !!js "[...ctx.get('loader').entries()].find(row => row.options.id === 'sandbox')?.options.config"
     - id: dshremote-bash
       name: dshremote/bash
       disabled: !!js process.platform === 'win32'
-      config:
-        # As on the stock row; the provider's own default is twice that.
-        timeoutMs: 60000
+      config: !!js "[...ctx.get('loader').entries()].find(row => row.options.id === 'bash-sandbox')?.options.config"
     - id: dshremote-pwsh
       name: dshremote/pwsh
       disabled: !!js process.platform !== 'win32'
+      config: !!js "[...ctx.get('loader').entries()].find(row => row.options.id === 'pwsh-sandbox')?.options.config"

@@ -37,6 +37,9 @@ type Facts struct {
 	// Confinement is filled in by Inspect and Prepare.
 	Confinement Confinement `json:"confinement"`
 
+	// SFTP is filled in by Inspect. Without it, large files go through the shell.
+	SFTP bool `json:"sftp"`
+
 	root    bool
 	setsid  string
 	tempDir string
@@ -103,7 +106,11 @@ func Inspect(ctx context.Context, conn transport.Conn) (Facts, error) {
 	if err != nil {
 		return Facts{}, err
 	}
-	return link.inspect(ctx)
+	facts, err := link.inspect(ctx)
+	if err == nil {
+		facts.SFTP, _ = link.hasSFTP.Get(ctx) // An error is one more way not to have it.
+	}
+	return facts, err
 }
 
 func (l *link) inspect(ctx context.Context) (Facts, error) {

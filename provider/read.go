@@ -119,7 +119,7 @@ func (f *FS) stream(ctx context.Context, machine string, state files.State, w io
 	if state.Info.Size <= largestRemembered {
 		w = io.MultiWriter(w, kept)
 	}
-	if err := on.bulk().Download(ctx, state.Real, w); err != nil {
+	if err := on.bulk().Download(ctx, state.Real, state.Info.Size, w); err != nil {
 		return openError(state, err)
 	}
 	if !kept.overflowed && int64(len(kept.data)) == state.Info.Size {

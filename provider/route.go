@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/dshremote/dshremote/anchor"
 )
@@ -20,7 +21,10 @@ var ErrOtherMachine error = errorf(OtherMachine, "that path belongs to a workspa
 // ~ starts at the home folder, or a local path, which routes by its anchor. As
 // with scp, a colon after a slash belongs to a local path.
 func (p *Providers) Locate(ctx context.Context, target string) (Place, error) {
-	if err := checkPath(target); err != nil {
+	if strings.TrimSpace(target) == "" {
+		return Place{}, errorf(BadInput, "the target is empty: give NAME:PATH or a local path")
+	}
+	if err := checkNoNUL("the target", target); err != nil {
 		return Place{}, err
 	}
 	name, file, remote := strings.Cut(target, ":")
@@ -87,10 +91,14 @@ func (p *Providers) Join(from Place, name string) (Place, error) {
 }
 
 func checkPath(name string) error {
-	if strings.TrimSpace(name) == "" {
+	if strings.TrimFunc(name, isJavaScriptSpace) == "" {
 		return errorf(NotFound, "file_path must be a non-empty string")
 	}
 	return checkNoNUL("the path", name)
+}
+
+func isJavaScriptSpace(char rune) bool {
+	return unicode.IsSpace(char) && char != 0x85 || char == 0xfeff
 }
 
 // checkPlace guards the scripts, which take every path to be absolute and clean.

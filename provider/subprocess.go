@@ -120,7 +120,7 @@ func (c Command) validate() error {
 
 func (h *host) refusal(command Command, refused *jobs.RefusedError) error {
 	reason := cmp.Or(map[string]string{
-		"ENOENT": "it does not exist", "ENOTDIR": "it is not a folder", "EACCES": "permission denied",
+		"ENOENT": "it does not exist", "ENOTDIR": "it is not a folder", "EACCES": "permission denied", "ELOOP": "its links form a loop",
 	}[refused.Code], "the machine could not start it")
 	err := errorf(NoProgram, "cannot run %q on %s: %s; check its name, its mode and the login PATH", command.Argv[0], h.label(), reason)
 	if refused.Folder {

@@ -72,6 +72,9 @@ func execCommand(a *app) *cobra.Command {
 			return statusOf(a.client().Subprocess.Run(cmd.Context(), command))
 		},
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w: put -- before the program, so that its flags are not taken for ours", err)
+	})
 	mode.addTo(cmd)
 	return cmd
 }
@@ -86,6 +89,9 @@ func bashCommand(a *app) *cobra.Command {
 		Annotations: remoteStatus,
 		Args:        exactly(2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if script.Timeout < 0 {
+				return errors.New("the timeout is negative: give one such as 90s, or leave it out")
+			}
 			if script.Command, err = mode.command(cmd, a, args[0]); err != nil {
 				return err
 			}

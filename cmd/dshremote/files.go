@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -52,6 +53,12 @@ func writeCommand(a *app) *cobra.Command {
 		}
 		return err
 	})
+	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
+		if strings.HasSuffix(args[0], "/") {
+			return fmt.Errorf("%q names a folder: add the file's name", args[0])
+		}
+		return nil
+	}
 	mode.addTo(cmd)
 	return cmd
 }

@@ -24,6 +24,10 @@ func noise(size int) string {
 	return string(data)
 }
 
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
+
 func TestFiles(t *testing.T) {
 	t.Parallel()
 	onEveryBackend(t, map[string]func(*site){
@@ -66,6 +70,21 @@ func TestFiles(t *testing.T) {
 				}
 			}
 		},
+		"a file that grows during a read has no hole": func(s *site) {
+			s.sh("seq 400000 >log")
+			var read bytes.Buffer
+			next := 400001
+			// The file grows once the end has been asked for, and while its last packets are on their way.
+			s.must(s.FS.Read(s.ctx(), s.file("log"), writerFunc(func(data []byte) (int, error) {
+				if read.Len() > 1<<20 && next < 600000 {
+					s.sh(fmt.Sprintf("seq %d %d >>log", next, next+9999))
+					next += 10000
+				}
+				return read.Write(data)
+			})))
+			s.equal(strings.HasPrefix(s.sh("cat log"), read.String()), true)
+			s.equal(strings.Contains(read.String(), "\n400000\n"), true)
+		},
 		"links resolve to one identity": func(s *site) {
 			s.sh("mkdir d; echo x >d/f; ln -s d e; ln -s e/f g; ln -s nowhere dangling; ln -s loop loop")
 			for name, resolved := range map[string]string{"g": "d/f", "e/f": "d/f", "e/new/file": "d/new/file", "dangling": "dangling"} {
@@ -98,14 +117,14 @@ func TestFiles(t *testing.T) {
 			s.fails(err, provider.BadInput, "NUL")
 		},
 		"a save keeps mode and links": func(s *site) {
-			s.sh("echo old >script; chmod 2751 script; ln -s script link; echo 'a long old text' >one; ln one two")
+			s.sh("echo old >script; chmod 2751 script; ln -s script link; echo 'a long old text' >one; chmod 444 one; ln one two")
 			for _, content := range []string{"short", strings.Repeat("long", 100_000)} {
 				for _, name := range []string{"link", "one"} {
 					_, err := s.write(name, content, provider.Guard{IfVersion: s.version(name)})
 					s.must(err)
 				}
 				s.equal(s.sh("cat script two"), content+content)
-				s.equal(s.sh("stat -c '%a %h' script; stat -c %h one; readlink link; ls -A"), "2751 1\n2\nscript\nlink\none\nscript\ntwo\n")
+				s.equal(s.sh("stat -c '%a %h' script; stat -c '%a %h' one; readlink link; ls -A"), "2751 1\n444 2\nscript\nlink\none\nscript\ntwo\n")
 			}
 		},
 		"a change of the same size and time is stale": func(s *site) {

@@ -34,7 +34,7 @@ const (
 	exitLimit   = time.Minute
 )
 
-// helpers is a DSH plugin that does what the options Approver and Companions ask.
+// helpers is a DSH plugin that does what the options Approver, Companions and ListsSkills ask.
 //
 //go:embed helpers.mjs
 var helpers string
@@ -56,6 +56,10 @@ type Options struct {
 	Companions []string
 	// Env holds further NAME=VALUE pairs for DSH.
 	Env []string
+	// Patch holds further rows of the profile, as a user would write them.
+	Patch string
+	// ListsSkills lists the skills before each step, outside the turn, as the GUI does when a person types "/".
+	ListsSkills bool
 }
 
 // Agent is a running DSH and the conversation with its main agent.
@@ -120,12 +124,12 @@ func (in *Install) Start(opts Options) (*Agent, error) {
 func (in *Install) patch(opts Options) ([]string, error) {
 	// Below profiles/, a plugin can import DSH's own packages.
 	patchFile, helpersFile := filepath.Join(in.Home, "test.patch.yml"), filepath.Join(in.Home, "profiles", "helpers.mjs")
-	var patch string
+	patch := opts.Patch
 	if opts.Images {
 		patch += "- {id: llm-deepseek, config: {models: [{id: deepseek-v4-flash, inputModalities: [text, image]}]}}\n"
 	}
-	if opts.Approver || len(opts.Companions) > 0 {
-		config, err := json.Marshal(map[string]any{"approver": opts.Approver, "allow": Allow, "companions": opts.Companions})
+	if opts.ListsSkills || opts.Approver || len(opts.Companions) > 0 {
+		config, err := json.Marshal(map[string]any{"listsSkills": opts.ListsSkills, "approver": opts.Approver, "allow": Allow, "companions": opts.Companions})
 		if err != nil {
 			return nil, err
 		}

@@ -66,7 +66,7 @@ var (
 	// and of sandbox-exec. What a Mac lacks is moved to where only a login's PATH leads.
 	Mac = Kind{
 		Name: "imitation of macOS",
-		Config: testhost.Config{Shell: "/usr/bin/fish", Programs: map[string]string{
+		Config: testhost.Config{Shell: "/usr/bin/zsh", HomeFiles: map[string]string{".zshrc": ""}, Programs: map[string]string{
 			"bsd-stat": bsdStat, "sandbox-exec": sandboxExec,
 			"uname": "#!/bin/sh\nif [ $# = 0 ]; then echo Darwin; else echo Darwin arm64; fi\n",
 		}},

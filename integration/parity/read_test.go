@@ -14,7 +14,7 @@ import (
 )
 
 func TestReadShowsTextAndRefusesTheRest(t *testing.T) {
-	play(t, scene{
+	onEveryKind(t, scene{
 		setup: `printf 'one\ntwo\nthree\n' >a.txt; : >empty; printf 'no newline' >bare; printf '\n\n' >blank
 			printf 'one\r\ntwo\r\n' >crlf; printf 'a\rb\r' >cr; printf '\357\273\277bom\n' >bom; printf '\357\273\277\357\273\277x' >two-boms
 			printf 'héllo 世界 🙂\n' >utf8; printf 'caf\351\n' >latin1; printf 'cut \344\270' >cut; printf '\355\240\200' >surrogate
@@ -77,7 +77,7 @@ func TestReadShowsTextAndRefusesTheRest(t *testing.T) {
 }
 
 func TestHugeFilesAreReadAndSaved(t *testing.T) {
-	play(t, scene{
+	onEveryKind(t, scene{
 		// From 10 MiB on, DSH streams a file.
 		setup: `seq -f 'line %.0f of a file with 世界 in it' 400000 >huge; { cat huge; printf '\377'; } >huge-bad-end
 			yes 123456789012345 | head -c 10485760 >at-limit; head -c 10485759 at-limit >below-limit

@@ -30,6 +30,8 @@ type scene struct {
 	dsh dsh.Options
 	// local makes the plugin's session a local one, on its own client.
 	local bool
+	// oneConnection refuses any connection after DSH's first.
+	oneConnection bool
 }
 
 // decoy is the content of files on the client that a remote session must never show.
@@ -117,8 +119,14 @@ func (p *twin) startRemote() *side {
 	host := testhost.New(p.t, p.scene.machine)
 	p.furnish(host.Machine)
 	client := newClient(p.t)
+	addr := host.Addr
+	if p.scene.oneConnection {
+		relay := testhost.NewRelay(p.t, addr, 0)
+		defer relay.Refuse()
+		addr = relay.Addr
+	}
 	var err error
-	p.anchor, err = client.Connect("box", host, host.Addr, p.scene.dsh.Dir)
+	p.anchor, err = client.Connect("box", host, addr, p.scene.dsh.Dir)
 	check(p.t, err)
 	// The client has the project's path too, and keeps DSH's home inside a repository.
 	client.RootSh(p.t, fmt.Sprintf(`chown %s /srv/app; mkdir .git /run/.git

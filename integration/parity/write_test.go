@@ -14,7 +14,7 @@ const (
 )
 
 func TestWriteCreatesAndReplacesFiles(t *testing.T) {
-	play(t, scene{
+	onEveryKind(t, scene{
 		setup: `echo old >a.txt; printf 'a\0b' >binary; printf 'a\r\nb\r\n' >crlf; mkdir dir sealed; mkfifo fifo
 			for mode in 755 600 444 640; do echo old >mode$mode; chmod $mode mode$mode; done
 			echo old >unreadable; chmod 0 unreadable; chmod 555 sealed`,
@@ -100,7 +100,7 @@ func TestEditMatchesLiterallyAndKeepsLineEndings(t *testing.T) {
 }
 
 func TestAStaleSaveIsRefused(t *testing.T) {
-	play(t, scene{}, func(p *twin) {
+	onEveryKind(t, scene{}, func(p *twin) {
 		for _, change := range []string{
 			`echo longer content >f`,
 			`cp -p f stamp; echo wxyz >f; touch -r stamp f`, // same size, same mtime

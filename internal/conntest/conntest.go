@@ -114,9 +114,13 @@ func (t *test) inspect(ctx context.Context, conn *sshpool.Conn) error {
 	t.report.Facts = &facts
 	t.add(Step{Stage: StageShell, Status: OK, Detail: fmt.Sprintf("%s, home %s", facts.Shell, facts.Home)}, took)
 
-	if home, took, err := timed(ctx, sftpHome(conn)); err != nil {
-		t.add(Step{Stage: StageSFTP, Status: Warning, Detail: err.Error(), Fix: "large files need it: check Subsystem in sshd_config, and that the start-up files print nothing"}, took)
-	} else {
+	const withoutSFTP = "large files go through the shell, which is slower; for SFTP, check Subsystem and MaxSessions in sshd_config, and that the start-up files print nothing"
+	switch home, took, err := timed(ctx, sftpHome(conn)); {
+	case err != nil:
+		t.add(Step{Stage: StageSFTP, Status: Warning, Detail: err.Error(), Fix: withoutSFTP}, took)
+	case !facts.SFTP:
+		t.add(Step{Stage: StageSFTP, Status: Warning, Detail: "it shows other files than the shell, or gets no session beside it", Fix: withoutSFTP}, took)
+	default:
 		t.add(Step{Stage: StageSFTP, Status: OK, Detail: "starts in " + home}, took)
 	}
 
@@ -131,7 +135,11 @@ func (t *test) inspect(ctx context.Context, conn *sshpool.Conn) error {
 }
 
 func (t *test) describe(facts provider.Facts) {
-	t.add(Step{Stage: StageSystem, Status: OK, Detail: facts.System}, 0)
+	if facts.Bash {
+		t.add(Step{Stage: StageSystem, Status: OK, Detail: facts.System}, 0)
+	} else {
+		t.add(Step{Stage: StageSystem, Status: Warning, Detail: facts.System + ", with no bash", Fix: "scripts run in sh, and the model is told so"}, 0)
+	}
 	if facts.Ripgrep == "" {
 		t.add(Step{Stage: StageSearch, Status: Warning, Detail: "no ripgrep, which glob and grep need", Fix: "install ripgrep on the machine"}, 0)
 	} else {
@@ -139,6 +147,8 @@ func (t *test) describe(facts provider.Facts) {
 	}
 	if confinement := facts.Confinement; confinement.Sandbox == nil {
 		t.add(Step{Stage: StageConfinement, Status: Warning, Detail: "none: " + confinement.Reason, Fix: "commands run only with full access until bubblewrap works there"}, 0)
+	} else if confinement.Sandbox.Enforcement != "full" {
+		t.add(Step{Stage: StageConfinement, Status: Warning, Detail: confinement.Sandbox.Name + ", partial on this kernel", Fix: "install bubblewrap for full enforcement"}, 0)
 	} else {
 		t.add(Step{Stage: StageConfinement, Status: OK, Detail: confinement.Sandbox.Name}, 0)
 	}

@@ -69,6 +69,7 @@ func (s *server) run(ctx context.Context, c *call, args runArguments) (any, erro
 		// A cancel may have come just too late for the run.
 		if ctx.Err() != nil {
 			exit.Leftovers.Terminate()
+			go func() { _, _ = s.wait(context.WithoutCancel(ctx), nil, callReference{c.ID}) }()
 		}
 	}
 	return exited{exit.Code, exit.Signal, exit.Leftovers != nil}, err

@@ -9,7 +9,7 @@ export function remoteSessionOf(session) {
     if (!sessions.has(session)) {
         const dir = canonical(session.header.cwd);
         const place = anchors.locate(dir);
-        sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set() });
+        sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), repositories: new Map() });
     }
     return sessions.get(session);
 }

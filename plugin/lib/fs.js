@@ -6,7 +6,7 @@ import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox';
 import { below } from './anchors.js';
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
 import { ESCAPE_REFUSAL, judge } from './local-files.js';
-import { probe } from './probes.js';
+import { fetchSkills, probe } from './probes.js';
 import * as remote from './remote-fs.js';
 import { anchors } from './runtime.js';
 import { fileError, fileOf, spell, targetOf } from './target.js';
@@ -54,7 +54,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         }
         if (path.includes('\0'))
             await realpath(posix.resolve(session.place.path, path));
-        const verdict = judge(this.ctx, session, path);
+        const verdict = judge(this.ctx, caller, path);
         if (verdict === 'escapes')
             throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED');
         return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' };
@@ -65,6 +65,12 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
             throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND');
         }
         const { probes } = session;
+        const skill = (await (caller.tool ? undefined : probes?.ahead.get(path)));
+        if (skill && probes) {
+            const target = targetOf(skill.target);
+            findings.set(target, { owner: probes, info: skill.info });
+            return target;
+        }
         if (caller.tool || !probes || place?.machine !== session.place.machine)
             return undefined;
         try {
@@ -148,6 +154,9 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         const list = (dir) => remote.listDir(opened.caller, dir, anchor, signal);
         const entries = await (listings.get(target) ?? list(opened.file));
         listings.delete(target);
+        const { session, tool } = opened.caller;
+        if (session?.probes && !tool && posix.basename(opened.file.path) === 'skills')
+            fetchSkills(session, session.probes, entries);
         const viewed = opened.info !== undefined && opened.caller.tool?.exec.name === 'str_replace_editor';
         for (const { name, type, target: child } of entries) {
             if (anchor)

@@ -1,4 +1,5 @@
 import { findNestedInstructions } from './instructions.js';
+import { hideAnchorsInMessages } from './messages.js';
 import { hideAnchors } from './prompt.js';
 import { service } from './runtime.js';
 import { followSteps } from './steps.js';
@@ -8,5 +9,6 @@ export function apply(ctx) {
     ctx.effect(() => () => service.close(), 'dshremote service');
     followSteps(ctx);
     hideAnchors(ctx);
+    hideAnchorsInMessages(ctx);
     findNestedInstructions(ctx);
 }

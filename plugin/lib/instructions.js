@@ -5,8 +5,9 @@ export function findNestedInstructions(ctx) {
         const decision = await next();
         const session = remoteSessionOf(exec.agent?.session);
         const args = exec.arguments;
-        if (session && typeof args?.file_path === 'string' && posix.isAbsolute(args.file_path)) {
-            Reflect.set(exec, 'arguments', Object.freeze({ ...args, file_path: posix.relative(session.place.path, args.file_path) }));
+        if (session && typeof args?.file_path === 'string' && /^\/|\.\./.test(args.file_path) && !args.file_path.startsWith(session.place.top.dir)) {
+            const { path } = session.place;
+            Reflect.set(exec, 'arguments', Object.freeze({ ...args, file_path: posix.relative(path, posix.resolve(path, args.file_path)) }));
         }
         return decision;
     }, { prepend: true });

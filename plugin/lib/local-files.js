@@ -5,12 +5,13 @@ import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { below, canonical } from './anchors.js';
 import { home } from './runtime.js';
 export const ESCAPE_REFUSAL = 'it is a link to a local file that a remote session may not read';
-export function judge(ctx, session, named) {
-    if (!isAbsolute(named))
+export function judge(ctx, { session, tool }, named) {
+    if (!session || !isAbsolute(named))
         return 'remote';
     const path = resolve(named);
     const allowed = allowedAround(ctx, session, path);
-    if (allowed === undefined)
+    const ownSearch = (!tool || tool.exec.name === 'skill') && ['AGENTS.md', 'skills'].includes(basename(path));
+    if (allowed === undefined || !(ownSearch || existsSync(allowed) || existsSync(path)))
         return 'remote';
     return below(allowed, canonical(path)) ? 'local' : 'escapes';
 }

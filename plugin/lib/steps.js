@@ -50,6 +50,12 @@ export function followSteps(ctx) {
     ctx.on('fs/write-intent', refuseLocalSave, { prepend: true });
     ctx.on('fs/edit-intent', refuseLocalSave, { prepend: true });
 }
+function reachedFiles(exec, result) {
+    if (!result.isError)
+        return true;
+    const { message, info } = result.error;
+    return !exec.signal.aborted && info?.code !== 'INVALID_ARGS' && !/^Parameter `|^path must be|is not an absolute path/.test(message);
+}
 async function runTool(session, exec, next) {
     const tool = { id: String(++toolCallCount), exec, ended: false, routed: false };
     closeProbes(session);
@@ -57,7 +63,7 @@ async function runTool(session, exec, next) {
         if (TIMED_TOOLS.has(exec.name))
             await prepare(session, exec.signal).catch((error) => (tool.failure = error));
         const result = await toolCalls.run(tool, next);
-        if (exec.name === 'str_replace_editor' && !tool.routed && !result.isError)
+        if (exec.name === 'str_replace_editor' && !tool.routed && reachedFiles(exec, result))
             throw new Error(PRIVATE_FILE_SYSTEM);
         return result;
     }

@@ -26,6 +26,8 @@ export interface ProbeWindow {
   /** The tool call whose reply brought the answers, until they have been fetched. */
   after?: string
   answers: Map<string, Probed>
+  /** The machine's skill files, asked for together before DSH reads them one by one. */
+  ahead: Map<string, Promise<unknown>>
   /** DSH ignores a failed probe and tries the next, so one failure answers them all. */
   failure?: unknown
 }
@@ -40,6 +42,8 @@ export interface RemoteSession {
   /** The keys of the files that it has read or saved. */
   seen: Set<string>
   probes?: ProbeWindow
+  /** The last answers about ".git". Without them, one failed step would move the project's root and drop its instructions. */
+  repositories: Map<string, Probed>
   confinement?: Confinement
   /** Settles when the first attempt to reach the machine has ended. */
   opening?: Promise<unknown>
@@ -75,7 +79,7 @@ export function remoteSessionOf(session: Agent['session'] | undefined): RemoteSe
   if (!sessions.has(session)) {
     const dir = canonical(session.header.cwd)
     const place = anchors.locate(dir)
-    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set() })
+    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), repositories: new Map() })
   }
   return sessions.get(session)
 }

@@ -10,7 +10,7 @@ import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
 import { below, type Place } from './anchors.js'
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type RemoteSession } from './caller.js'
 import { ESCAPE_REFUSAL, judge } from './local-files.js'
-import { probe } from './probes.js'
+import { fetchSkills, probe } from './probes.js'
 import * as remote from './remote-fs.js'
 import { anchors } from './runtime.js'
 import type { ServiceError } from './service.js'
@@ -71,7 +71,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     }
     // Node refuses a NUL before it touches any disk, in the words that DSH passes on.
     if (path.includes('\0')) await realpath(posix.resolve(session.place.path, path))
-    const verdict = judge(this.ctx, session, path)
+    const verdict = judge(this.ctx, caller, path)
     if (verdict === 'escapes') throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED')
     return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' }
   }
@@ -84,6 +84,12 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
       throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
     }
     const { probes } = session
+    const skill = (await (caller.tool ? undefined : probes?.ahead.get(path))) as remote.Found | undefined
+    if (skill && probes) {
+      const target = targetOf(skill.target)
+      findings.set(target, { owner: probes, info: skill.info })
+      return target
+    }
     if (caller.tool || !probes || place?.machine !== session.place.machine) return undefined
     try {
       const info = await probe(session, probes, place.path, signal)
@@ -164,6 +170,8 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     const list = (dir: RemoteFile): Promise<FsDirEntry[]> => remote.listDir(opened.caller, dir, anchor, signal)
     const entries = await (listings.get(target) ?? list(opened.file))
     listings.delete(target)
+    const { session, tool } = opened.caller
+    if (session?.probes && !tool && posix.basename(opened.file.path) === 'skills') fetchSkills(session, session.probes, entries)
 
     // The editor's view goes one level deeper, folder by folder. Asked together, they take one round trip.
     const viewed = opened.info !== undefined && opened.caller.tool?.exec.name === 'str_replace_editor'

@@ -2,6 +2,7 @@
 
 import type { Context } from '@deepseek-ai/cordis'
 import { findNestedInstructions } from './instructions.js'
+import { hideAnchorsInMessages } from './messages.js'
 import { hideAnchors } from './prompt.js'
 import { service } from './runtime.js'
 import { followSteps } from './steps.js'
@@ -13,5 +14,6 @@ export function apply(ctx: Context): void {
   ctx.effect(() => () => service.close(), 'dshremote service')
   followSteps(ctx)
   hideAnchors(ctx)
+  hideAnchorsInMessages(ctx)
   findNestedInstructions(ctx)
 }

@@ -12,9 +12,10 @@ export function findNestedInstructions(ctx: Context): void {
       const decision = await next()
       const session = remoteSessionOf(exec.agent?.session)
       const args = exec.arguments as { file_path?: unknown } | null | undefined
-      if (session && typeof args?.file_path === 'string' && posix.isAbsolute(args.file_path)) {
+      if (session && typeof args?.file_path === 'string' && /^\/|\.\./.test(args.file_path) && !args.file_path.startsWith(session.place.top.dir)) {
+        const { path } = session.place
         // The tool and the user's hooks have run, so only observers of the result see this.
-        Reflect.set(exec, 'arguments', Object.freeze({ ...args, file_path: posix.relative(session.place.path, args.file_path) }))
+        Reflect.set(exec, 'arguments', Object.freeze({ ...args, file_path: posix.relative(path, posix.resolve(path, args.file_path)) }))
       }
       return decision
     },

@@ -7,7 +7,7 @@ import { homedir, tmpdir } from 'node:os'
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
 import type { Context } from '@deepseek-ai/cordis'
 import { below, canonical } from './anchors.js'
-import type { RemoteSession } from './caller.js'
+import type { Caller, RemoteSession } from './caller.js'
 import { home } from './runtime.js'
 
 /** `escapes` is a path on the list that a link leads off it. */
@@ -15,11 +15,14 @@ export type Verdict = 'remote' | 'local' | 'escapes'
 
 export const ESCAPE_REFUSAL = 'it is a link to a local file that a remote session may not read'
 
-export function judge(ctx: Context, session: RemoteSession, named: string): Verdict {
-  if (!isAbsolute(named)) return 'remote'
+export function judge(ctx: Context, { session, tool }: Caller, named: string): Verdict {
+  if (!session || !isAbsolute(named)) return 'remote'
   const path = resolve(named)
   const allowed = allowedAround(ctx, session, path)
-  if (allowed === undefined) return 'remote'
+  // The home folder may have the same path on the machine, so what is not here is looked for there.
+  // Only DSH's own search for the user's instructions and skills stays here regardless.
+  const ownSearch = (!tool || tool.exec.name === 'skill') && ['AGENTS.md', 'skills'].includes(basename(path))
+  if (allowed === undefined || !(ownSearch || existsSync(allowed) || existsSync(path))) return 'remote'
   return below(allowed, canonical(path)) ? 'local' : 'escapes'
 }
 

@@ -3,7 +3,7 @@
 
 import type { Context } from '@deepseek-ai/cordis'
 import type { FsTarget } from '@deepseek-ai/dsh-fs'
-import type { ToolExecution } from '@deepseek-ai/dsh-tools'
+import type { ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
 import { callerOf, remoteSessionOf, toolCalls, type Confinement, type RemoteSession, type ToolCall } from './caller.js'
 import { closeProbes, openProbes } from './probes.js'
 import { service } from './runtime.js'
@@ -71,13 +71,20 @@ export function followSteps(ctx: Context): void {
   ctx.on('fs/edit-intent', refuseLocalSave, { prepend: true })
 }
 
-async function runTool<Result extends { isError: boolean }>(session: RemoteSession, exec: ToolExecution, next: () => Promise<Result>): Promise<Result> {
+/** The editor stops before any file only for bad arguments or a cancel. */
+function reachedFiles(exec: ToolExecution, result: ToolExecutionResult): boolean {
+  if (!result.isError) return true
+  const { message, info } = result.error
+  return !exec.signal.aborted && info?.code !== 'INVALID_ARGS' && !/^Parameter `|^path must be|is not an absolute path/.test(message)
+}
+
+async function runTool(session: RemoteSession, exec: ToolExecution, next: () => Promise<ToolExecutionResult>): Promise<ToolExecutionResult> {
   const tool: ToolCall = { id: String(++toolCallCount), exec, ended: false, routed: false }
   closeProbes(session)
   try {
     if (TIMED_TOOLS.has(exec.name)) await prepare(session, exec.signal).catch((error: unknown) => (tool.failure = error))
     const result = await toolCalls.run(tool, next)
-    if (exec.name === 'str_replace_editor' && !tool.routed && !result.isError) throw new Error(PRIVATE_FILE_SYSTEM)
+    if (exec.name === 'str_replace_editor' && !tool.routed && reachedFiles(exec, result)) throw new Error(PRIVATE_FILE_SYSTEM)
     return result
   } finally {
     tool.ended = true

@@ -49,9 +49,9 @@ export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
     return remote ? { workspace, cwd: inAnchor ? spec.cwd : '.', argv: args, search: true, policy: UNCONFINED } : undefined
   }
 
-  private searchesLocalFiles({ session }: Caller, args: string[]): boolean {
+  private searchesLocalFiles(caller: Caller, args: string[]): boolean {
     const paths = args.includes('--') ? args.slice(args.indexOf('--') + 1) : []
-    const verdicts = paths.map((path) => session && judge(this.ctx, session, path))
+    const verdicts = paths.map((path) => judge(this.ctx, caller, path))
     if (verdicts.includes('escapes')) throw new Error(`cannot search there: ${ESCAPE_REFUSAL}`)
     return verdicts.length > 0 && verdicts.every((verdict) => verdict === 'local')
   }

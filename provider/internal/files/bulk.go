@@ -17,8 +17,12 @@ import (
 	"github.com/dshremote/dshremote/provider/transport"
 )
 
-// writesInFlight fills the 2 MiB window of an SSH channel with 32 KiB packets.
-const writesInFlight = 64
+const (
+	packetSize = 32 << 10 // pkg/sftp's default
+
+	// writesInFlight fills the 2 MiB window of an SSH channel.
+	writesInFlight = 2 << 20 / packetSize
+)
 
 // errNoSFTP means that a transfer has not begun, and must take the other way.
 var errNoSFTP = errors.New("SFTP cannot be used")
@@ -32,16 +36,44 @@ type Bulk struct {
 	HasSFTP func(context.Context) (bool, error)
 }
 
-// Download streams a whole regular file to w. A cut is an error, never a short file.
-func (b Bulk) Download(ctx context.Context, file string, w io.Writer) error {
+// Download streams a whole regular file, last seen with that size, to w. A cut is
+// an error, never a short file.
+func (b Bulk) Download(ctx context.Context, file string, size int64, w io.Writer) error {
 	err := b.withFile(ctx, file, os.O_RDONLY, func(source *sftp.File) error {
-		_, err := source.WriteTo(w)
+		// The size of a file in /proc says nothing, so a small one is read to its end.
+		start := &untilShort{sink: w}
+		if size > InlineRead {
+			if _, err := source.WriteTo(start); !errors.Is(err, errShort) {
+				return err
+			}
+			if start.written >= size {
+				return nil
+			}
+		}
+		_, err := io.Copy(struct{ io.Writer }{w}, io.NewSectionReader(source, start.written, math.MaxInt64))
 		return err
 	})
 	if errors.Is(err, errNoSFTP) {
 		return b.downloadPieces(ctx, file, 0, math.MaxInt64, w)
 	}
 	return err
+}
+
+var errShort = errors.New("a read came back short")
+
+// untilShort ends a concurrent download at its first short packet. pkg/sftp would
+// go on at the next packet's offset, and leave a hole in a file that is growing.
+type untilShort struct {
+	sink    io.Writer
+	written int64
+}
+
+func (w *untilShort) Write(data []byte) (int, error) {
+	count, err := w.sink.Write(data)
+	if w.written += int64(count); err == nil && count < packetSize {
+		err = errShort
+	}
+	return count, err
 }
 
 // DownloadRange streams up to length bytes from offset: fewer at the file's end.

@@ -100,7 +100,12 @@ replace() {
 	section rename
 	# A file that is itself a mount point refuses the rename.
 	[ "$links" = 1 ] && [ "$staged" = "$kept" ] && mv -f -- "$new" "$1" && return
+	# The owner may replace a read-only file, as a rename would. Writing clears the set-id bits.
+	[ -w "$1" ] || chmod u+w "$1" 2>/dev/null
 	overwrite "$1" "$2"
+	overwritten=$?
+	chmod "$permissions" "$1" 2>/dev/null
+	return $overwritten
 }
 
 # overwrite REAL SIZE: never truncates first. The growth goes first, so that a
@@ -118,8 +123,6 @@ overwrite() {
 	section overwrite
 	dd if="$copy" of="$1" bs=65536 conv=notrunc && trim "$1" "$2" || return
 	[ ! -r "$1" ] || cmp -- "$copy" "$1" || return
-	# Writing clears the set-id bits.
-	[ ${#permissions} -lt 4 ] || chmod "$permissions" "$1" 2>/dev/null
 	rm -f -- "$copy"
 }
 

@@ -89,6 +89,7 @@ func New(spec Spec, folder string, resident shell.Caller) *Job {
 	j := &Job{spec: spec, dir: folder + "/job-" + rand.Text(), resident: resident}
 	j.stdout = newOutput(j, "out", spec.Stdout)
 	j.stderr = newOutput(j, "err", spec.Stderr)
+	j.spec.Stdout, j.spec.Stderr = nil, nil
 	return j
 }
 
@@ -113,6 +114,7 @@ func (j *Job) Run(ctx context.Context, s *shell.Shell) (Result, error) {
 		<-stopping
 	}
 	j.background.Wait()
+	j.stdout.sink, j.stderr.sink = nil, nil // The job may be kept for its leftovers.
 
 	if errors.Is(err, ErrUnknownOutcome) {
 		return Result{}, err

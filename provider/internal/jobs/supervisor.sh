@@ -101,14 +101,17 @@ while [ $DSH_WORDS -gt 0 ]; do
 done
 eval "set -- $DSH_QUOTED"
 unset DSH_WORDS $DSH_NAMES
-echo $$ >"$0/pid" && exec "$@" 2>&5 5>&-'
+echo $$ >"$0/pid" && exec 2>&5 5>&- && exec "$@"'
 
 # launch FOLDER PROGRAM SEARCH_PATH ENVIRONMENT ARGV...
 launch() {
 	if ! cd -P -- "$1"; then
-		[ -e "$1" ] || refuse folder ENOENT
-		[ -d "$1" ] || refuse folder ENOTDIR
-		refuse folder EACCES
+		case $(find "$1/." -prune 2>&1) in
+		*': Not a directory') refuse folder ENOTDIR ;;
+		*': No such file or directory') refuse folder ENOENT ;;
+		*' links' | *' loop') refuse folder ELOOP ;;
+		*) refuse folder EACCES ;;
+		esac
 	fi
 	find_program "$2" "$3"
 	environment=$4
