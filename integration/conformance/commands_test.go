@@ -95,6 +95,12 @@ func TestCommands(t *testing.T) {
 			s.must(got.Leftovers.Wait(s.ctx()))
 			s.equal(s.sh(survivors), "")
 		},
+		"a command gets no descriptor of ours": func(s *site) {
+			command := s.command("bash", "-c", `for fd in {3..40}; do readlink /proc/$$/fd/$fd; done | grep -vx /dev/null; echo checked`)
+			s.equal(s.run(command).stdout, "checked\n")
+			command.Stdin = strings.NewReader("input")
+			s.equal(s.run(command).stdout, "checked\n")
+		},
 		"a command is found only under its own name": func(s *site) {
 			s.equal(s.run(s.command("bash", "-c", "pgrep -cf no-such-server-"+s.dir.Path)).stdout, "0\n")
 		},

@@ -27,7 +27,7 @@ func (sc scene) on(kind kinds.Kind) scene {
 func TestCommandsAreTheSameOnEveryKindOfMachine(t *testing.T) {
 	onEveryKind(t, scene{setup: "mkdir sub; echo rule >AGENTS.md", dsh: dsh.Options{Mode: dsh.FullAccess}}, func(p *twin) {
 		p.same(bash(`printf '%s\n' "it's" 'a\b!' "$PWD"; echo oops >&2; exit 3`).With("workdir", "sub"), "/srv/app/sub", "oops", "[exit code: 3]")
-		p.same(bash("cat; ls /proc/$$/fd | grep -v ...; grep -E 'SigIgn|SigBlk' /proc/self/status"), "0000000000000000")
+		p.same(bash("cat; grep -E 'SigIgn|SigBlk' /proc/self/status"), "0000000000000000")
 		p.same(bash("exit 143"), "[exit code: 143]")
 		p.same(bash("kill -USR1 $$"), "SIGUSR1")
 		p.same(bash("true").With("workdir", "missing"), "ENOENT")

@@ -128,7 +128,7 @@ func TestARemoteSessionReachesNoLocalFileAndNoOtherMachine(t *testing.T) {
 	a.do(glob("*").With("path", dsh.MachineHome), "Error")
 	a.do(editor("view", dsh.MachineHome), "Error")
 	a.do(write(dsh.MachineHome+"/AGENTS.md", "x"), "Error")
-	a.do(bash("env; cat /proc/*/environ 2>/dev/null | tr '\\0' '\\n' | grep DEEPSEEK"), "!DEEPSEEK")
+	a.do(bash("env; cat /proc/*/environ 2>/dev/null | tr '\\0' '\\n' | grep DEEPSEE[K]"), "!DEEPSEEK")
 
 	for _, c := range []call{
 		read(foreign.anchor + "/a.txt"), write(foreign.anchor+"/new", "x"), editor("view", foreign.anchor),

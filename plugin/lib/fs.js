@@ -1,11 +1,11 @@
 import { realpath } from 'node:fs/promises';
-import { basename, dirname, posix, resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { FsError } from '@deepseek-ai/dsh-fs';
 import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox';
-import { below } from './anchors.js';
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
 import { ESCAPE_REFUSAL, judge } from './local-files.js';
+import { leavesTheMachine } from './project-root.js';
 import { fetchSkills, probe } from './probes.js';
 import * as remote from './remote-fs.js';
 import { anchors } from './runtime.js';
@@ -21,6 +21,8 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         const caller = callerOf(this.ctx);
         if (caller.tool)
             caller.tool.routed = true;
+        if (opts?.cwd === undefined && leavesTheMachine(caller, path))
+            throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND');
         const route = await this.route(caller, path, opts?.cwd);
         if (!route)
             return super.resolve(path, opts);
@@ -61,9 +63,6 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     }
     async resolveProbe(caller, session, path, signal) {
         const place = anchors.locate(path);
-        if (!place && basename(path) === '.git' && below(dirname(path), session.place.top.dir) && argumentOf(caller, 'path') !== path) {
-            throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND');
-        }
         const { probes } = session;
         const skill = (await (caller.tool ? undefined : probes?.ahead.get(path)));
         if (skill && probes) {

@@ -1,15 +1,16 @@
 // `ctx.fs`: decides where each call belongs, and leaves local ones to DSH.
 
 import { realpath } from 'node:fs/promises'
-import { basename, dirname, posix, resolve } from 'node:path'
+import { posix, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { FsError } from '@deepseek-ai/dsh-fs'
 import type { FsDirEntry, FsEditOutcome, FsEditRequest, FsInfo, FsPathInfo, FsTarget, FsVersion, FsWriteIntent, FsWriteOutcome } from '@deepseek-ai/dsh-fs'
 import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox'
 import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
-import { below, type Place } from './anchors.js'
+import type { Place } from './anchors.js'
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type RemoteSession } from './caller.js'
 import { ESCAPE_REFUSAL, judge } from './local-files.js'
+import { leavesTheMachine } from './project-root.js'
 import { fetchSkills, probe } from './probes.js'
 import * as remote from './remote-fs.js'
 import { anchors } from './runtime.js'
@@ -37,6 +38,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   override async resolve(path: string, opts?: { cwd?: string; signal?: AbortSignal }): Promise<FsTarget> {
     const caller = callerOf(this.ctx)
     if (caller.tool) caller.tool.routed = true
+    if (opts?.cwd === undefined && leavesTheMachine(caller, path)) throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
     const route = await this.route(caller, path, opts?.cwd)
     if (!route) return super.resolve(path, opts)
     if (caller.session && opts?.cwd === undefined) {
@@ -79,10 +81,6 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   /** Answers what DSH asks on its own account, between tool calls. */
   private async resolveProbe(caller: Caller, session: RemoteSession, path: string, signal?: AbortSignal): Promise<FsTarget | undefined> {
     const place = anchors.locate(path)
-    // DSH's walk to the project's root goes on past the machine's "/", into local folders.
-    if (!place && basename(path) === '.git' && below(dirname(path), session.place.top.dir) && argumentOf(caller, 'path') !== path) {
-      throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
-    }
     const { probes } = session
     const skill = (await (caller.tool ? undefined : probes?.ahead.get(path))) as remote.Found | undefined
     if (skill && probes) {
