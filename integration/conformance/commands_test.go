@@ -96,7 +96,7 @@ func TestCommands(t *testing.T) {
 			s.equal(s.sh(survivors), "")
 		},
 		"a command gets no descriptor of ours": func(s *site) {
-			command := s.command("bash", "-c", `for fd in {3..40}; do readlink /proc/$$/fd/$fd; done | grep -vx /dev/null; echo checked`)
+			command := s.command("bash", "-c", `for fd in {3..40}; do [ /proc/$$/fd/$fd -ef /dev/null ] || readlink /proc/$$/fd/$fd; done; echo checked`)
 			s.equal(s.run(command).stdout, "checked\n")
 			command.Stdin = strings.NewReader("input")
 			s.equal(s.run(command).stdout, "checked\n")

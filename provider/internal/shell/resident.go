@@ -137,7 +137,8 @@ func (r *Resident) receive(complaint <-chan error) error {
 	silent := time.AfterFunc(StartPatience, func() { r.end(errSilent) })
 	stdout, err := r.shell.Output()
 	if silent.Stop(); err != nil {
-		_ = r.shell.Close()
+		// The reason may still be on its way on stderr.
+		defer time.AfterFunc(time.Second, func() { _ = r.shell.Close() }).Stop()
 		if onStderr, ok := errors.AsType[*StartError](<-complaint); ok && onStderr.Output != "" && !Replaced(err) {
 			return onStderr
 		}
