@@ -25,6 +25,9 @@ type Options struct {
 	// Prompter asks a person for passwords and codes. With nil, such logins fail.
 	Prompter sshpool.Prompter
 
+	// AskAboutHostKeys is as in sshpool.Config.
+	AskAboutHostKeys bool
+
 	Logger *slog.Logger
 
 	// WarmShells, Lease and Owner are as in provider.Config.
@@ -47,6 +50,7 @@ func Open(options Options) *Client {
 	c := &Client{Machines: machines.Open(options.StateDir), Anchors: anchor.Open(options.StateDir)}
 	c.Pool = sshpool.New(sshpool.Config{
 		StateDir: options.StateDir, Machines: c.Machines, Prompter: options.Prompter, Logger: options.Logger,
+		AskAboutHostKeys: options.AskAboutHostKeys,
 	})
 	c.Providers = provider.New(provider.Config{
 		Machines: c.Machines, Anchors: c.Anchors, Connect: connectSSH(c.Pool),

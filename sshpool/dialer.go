@@ -89,7 +89,7 @@ func (d *dialer) connect(ctx context.Context) (*Conn, error) {
 func (d *dialer) reach(ctx context.Context, route []machines.Endpoint, hop string, via *link) (*link, error) {
 	p, endpoint := d.pool, route[len(route)-1]
 	if !d.share {
-		return d.login(ctx, endpoint, hop, via)
+		return d.loginAskingAboutKey(ctx, endpoint, hop, via)
 	}
 	encoded, err := json.Marshal(route)
 	if err != nil {
@@ -117,7 +117,7 @@ func (d *dialer) reach(ctx context.Context, route []machines.Endpoint, hop strin
 		shared.err = d.confirmReconnect(ctx, endpoint, hop)
 	}
 	if shared.err == nil {
-		shared.link, shared.err = d.login(ctx, endpoint, hop, via)
+		shared.link, shared.err = d.loginAskingAboutKey(ctx, endpoint, hop, via)
 	}
 
 	p.mu.Lock()

@@ -39,6 +39,9 @@ type Config struct {
 	Machines *machines.Registry
 	// Prompter asks a person. With nil, a login that needs one fails.
 	Prompter Prompter
+	// AskAboutHostKeys lets a person accept a refused host key during any login,
+	// and not only through Trust.
+	AskAboutHostKeys bool
 	// Logger gets no secrets. Nil discards.
 	Logger *slog.Logger
 	// Silence is how long a link may ignore keepalives. Zero means 9 s.

@@ -103,16 +103,12 @@ func (l *login) vouch(offered ssh.PublicKey) (voucher string, err error) {
 }
 
 func (l *login) confirmKey(mismatch *HostKeyError) error {
-	question := Question{Kind: UnknownHostKey, Text: "Trust this key?", HostKey: mismatch}
-	if len(mismatch.Known) > 0 {
-		question.Kind, question.Text = ChangedHostKey, "Replace the known key?"
-	}
 	// The mismatch is not wrapped below, or an imported pin would have us ask about each key type.
 	if expected := l.trust.fingerprint; expected != "" {
 		if expected != mismatch.Offered.Fingerprint {
 			return fmt.Errorf("%s. That is not %s, so it stays untrusted", mismatch.Error(), expected)
 		}
-	} else if answer, err := l.askPerson(question); err != nil {
+	} else if answer, err := l.askPerson(keyQuestion(mismatch)); err != nil {
 		return fmt.Errorf("%s. It needs confirming (%w): compare the key, then pass it with --fingerprint", mismatch.Error(), err)
 	} else if !answer.Yes {
 		return fmt.Errorf("%s. It was not confirmed, so it stays untrusted", mismatch.Error())

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dshremote/dshremote/internal/gui"
 	"github.com/dshremote/dshremote/internal/service"
 	"github.com/dshremote/dshremote/provider"
 )
@@ -16,7 +17,7 @@ import (
 const warmShells = 3
 
 func serveCommand(a *app) *cobra.Command {
-	var duplex bool
+	var duplex, web bool
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the DSH plugin on stdin and stdout; the plugin starts this itself",
@@ -28,14 +29,20 @@ func serveCommand(a *app) *cobra.Command {
 			defer stop()
 
 			a.options.WarmShells, a.options.Lease = warmShells, provider.DefaultLease
+			if web {
+				a.options.Prompter, a.options.AskAboutHostKeys = nil, true
+			}
+			questions := gui.NewQuestions(a.options.Prompter)
+			a.options.Prompter = questions
 			in := os.Stdin
 			if duplex {
 				in = os.Stdout
 			}
-			return service.Serve(ctx, a.client(), in, os.Stdout, a.logger)
+			return service.Serve(ctx, a.client(), gui.New(a.client(), a.stateDir(), questions), in, os.Stdout, a.logger)
 		},
 	}
 	cmd.Flags().StringVar(&a.options.Owner, "owner", "", "end the commands that an earlier service with this owner left")
 	cmd.Flags().BoolVar(&duplex, "duplex", false, "read from stdout too, which must be a socket")
+	cmd.Flags().BoolVar(&web, "web", false, "ask questions in the browser only, never on the terminal")
 	return cmd
 }

@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/dshremote/dshremote"
+	"github.com/dshremote/dshremote/internal/gui"
 	"github.com/dshremote/dshremote/provider"
 )
 
@@ -31,6 +32,7 @@ type operation func(ctx context.Context, call *call) (result any, err error)
 
 type server struct {
 	client     *dshremote.Client
+	pages      *gui.Server
 	operations map[string]operation
 
 	mu        sync.Mutex
@@ -75,15 +77,16 @@ func badInput(err error) error {
 }
 
 // Serve answers calls until in ends or ctx does.
-func Serve(ctx context.Context, client *dshremote.Client, in io.Reader, out io.Writer, logger *slog.Logger) error {
+func Serve(ctx context.Context, client *dshremote.Client, pages *gui.Server, in io.Reader, out io.Writer, logger *slog.Logger) error {
 	s := &server{
 		client:    client,
+		pages:     pages,
 		cancels:   map[string]context.CancelFunc{},
 		leftovers: map[string]*provider.Leftovers{},
 		sessions:  map[string]*provider.Session{},
 	}
 	s.operations = map[string]operation{
-		"cancel": with(s.cancel), "end-session": s.endSession,
+		"cancel": with(s.cancel), "end-session": s.endSession, "gui": with(s.answerPage),
 		"resolve": with(s.resolve), "probe": with(s.probe), "stat": with(s.stat), "lstat": with(s.lstat),
 		"read": with(s.read), "list": with(s.list), "write": with(s.write), "edit": with(s.edit),
 		"prepare": with(s.prepare), "run": with(s.run), "wait": with(s.wait),

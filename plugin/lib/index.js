@@ -3,12 +3,14 @@ import { hideAnchorsInMessages } from './messages.js';
 import { hideAnchors } from './prompt.js';
 import { service } from './runtime.js';
 import { followSteps } from './steps.js';
+import { servePage } from './web.js';
 export const name = 'dshremote';
-export function apply(ctx) {
+export function apply(ctx, config) {
     service.log = (line) => ctx.logger.warn('%s', line);
     ctx.effect(() => () => service.close(), 'dshremote service');
     followSteps(ctx);
     hideAnchors(ctx);
     hideAnchorsInMessages(ctx);
     findNestedInstructions(ctx);
+    servePage(ctx, config ?? {});
 }

@@ -139,6 +139,7 @@ async function* frames(stream) {
 }
 export class Service {
     log = () => { };
+    flags = [];
     binary;
     env;
     owner = randomBytes(8).toString('hex');
@@ -188,7 +189,7 @@ export class Service {
         if (this.connection === undefined || !this.running) {
             void this.connection?.close();
             makeExecutable(this.binary);
-            this.connection = new Connection(this.binary, ['serve', '--duplex', '--owner', this.owner], this.env, (line) => this.log(line));
+            this.connection = new Connection(this.binary, ['serve', '--duplex', '--owner', this.owner, ...this.flags], this.env, (line) => this.log(line));
         }
         return this.connection;
     }

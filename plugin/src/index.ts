@@ -6,14 +6,16 @@ import { hideAnchorsInMessages } from './messages.js'
 import { hideAnchors } from './prompt.js'
 import { service } from './runtime.js'
 import { followSteps } from './steps.js'
+import { servePage, type WebConfig } from './web.js'
 
 export const name = 'dshremote'
 
-export function apply(ctx: Context): void {
+export function apply(ctx: Context, config?: WebConfig): void {
   service.log = (line) => ctx.logger.warn('%s', line)
   ctx.effect(() => () => service.close(), 'dshremote service')
   followSteps(ctx)
   hideAnchors(ctx)
   hideAnchorsInMessages(ctx)
   findNestedInstructions(ctx)
+  servePage(ctx, config ?? {})
 }

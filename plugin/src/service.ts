@@ -177,6 +177,8 @@ async function* frames(stream: Readable): AsyncGenerator<{ kind: string; data: B
 /** Starts the service at the first call, and again at the first call after a crash. */
 export class Service {
   log: (line: string) => void = () => {}
+  /** Further flags of `dshremote serve`, from its next start. */
+  flags: string[] = []
   private readonly binary: string
   private readonly env: NodeJS.ProcessEnv
   /** Lets a restarted service end the commands that the crashed one left. */
@@ -236,7 +238,7 @@ export class Service {
     if (this.connection === undefined || !this.running) {
       void this.connection?.close()
       makeExecutable(this.binary)
-      this.connection = new Connection(this.binary, ['serve', '--duplex', '--owner', this.owner], this.env, (line) => this.log(line))
+      this.connection = new Connection(this.binary, ['serve', '--duplex', '--owner', this.owner, ...this.flags], this.env, (line) => this.log(line))
     }
     return this.connection
   }

@@ -1,0 +1,44 @@
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useRef, useState } from 'react'
+import { emptyForm } from './api.js'
+import { Placeholder, ProblemNotice } from './controls.js'
+import { Icon } from './Icon.js'
+import { useLive } from './live.js'
+import { MachineCard } from './MachineCard.js'
+import { MachineDialog } from './MachineDialog.js'
+import { Offers } from './Offers.js'
+import { t } from './text.js'
+
+export function Settings() {
+  const { loaded, problem, machines } = useLive()
+  const [adding, setAdding] = useState(false)
+  const title = useRef<HTMLHeadingElement>(null)
+  return (
+    <section className="dr dr-settings">
+      <div className="dr-row">
+        <h2 ref={title} tabIndex={-1}>
+          {t('machines.title')}
+        </h2>
+        <span className="dr-spacer" />
+        <Button size="sm" variant="primary" icon={<Icon name="plus" />} disabled={problem !== undefined} onClick={() => setAdding(true)}>
+          {t('machine.add')}
+        </Button>
+      </div>
+      <p className="dr-intro">{t('machines.intro')}</p>
+      <ProblemNotice problem={problem} />
+      {!loaded && <Placeholder icon="spinner" title={t('loading')} />}
+      {loaded && !problem && machines.length === 0 && (
+        <div className="dr-card">
+          <Placeholder icon="server" title={t('machines.none')}>
+            <p className="dr-hint">{t('machines.none.hint')}</p>
+          </Placeholder>
+        </div>
+      )}
+      {machines.map((machine) => (
+        <MachineCard key={machine.form.id} machine={machine} onRemoved={() => title.current?.focus()} />
+      ))}
+      <Offers />
+      {adding && <MachineDialog initial={emptyForm} onClose={() => setAdding(false)} />}
+    </section>
+  )
+}

@@ -1,0 +1,1571 @@
+window.__ModuleLoader__.load({ id: "dshremote", factory(require) {
+const module = { exports: {} };
+try {
+"use strict";
+var __defProp = Object.defineProperty;
+var __getOwnPropDesc = Object.getOwnPropertyDescriptor;
+var __getOwnPropNames = Object.getOwnPropertyNames;
+var __hasOwnProp = Object.prototype.hasOwnProperty;
+var __export = (target, all) => {
+  for (var name in all)
+    __defProp(target, name, { get: all[name], enumerable: true });
+};
+var __copyProps = (to, from, except, desc) => {
+  if (from && typeof from === "object" || typeof from === "function") {
+    for (let key of __getOwnPropNames(from))
+      if (!__hasOwnProp.call(to, key) && key !== except)
+        __defProp(to, key, { get: () => from[key], enumerable: !(desc = __getOwnPropDesc(from, key)) || desc.enumerable });
+  }
+  return to;
+};
+var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: true }), mod);
+
+// index.tsx
+var index_exports = {};
+__export(index_exports, {
+  apply: () => apply
+});
+module.exports = __toCommonJS(index_exports);
+
+// DirectoryFlow.tsx
+var import_react16 = require("react");
+
+// Dialog.tsx
+var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react2 = require("react");
+var import_react_dom = require("react-dom");
+
+// Icon.tsx
+var import_jsx_runtime = require("react/jsx-runtime");
+var PATHS = {
+  server: "M3.5 2.5h9a1 1 0 0 1 1 1v2.5a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1V3.5a1 1 0 0 1 1-1ZM3.5 9h9a1 1 0 0 1 1 1v2.5a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1V10a1 1 0 0 1 1-1ZM5 4.75h.5M5 11.25h.5",
+  folder: "M1.75 4.25a1.5 1.5 0 0 1 1.5-1.5h2.6l1.6 1.75h5.3a1.5 1.5 0 0 1 1.5 1.5v5.75a1.5 1.5 0 0 1-1.5 1.5h-9.5a1.5 1.5 0 0 1-1.5-1.5Z",
+  home: "M2.75 7 8 2.5 13.25 7v5.5a1 1 0 0 1-1 1H9.75V9.5h-3.5v4H3.75a1 1 0 0 1-1-1Z",
+  chevron: "m6.25 4 4 4-4 4",
+  plus: "M8 3v10M3 8h10",
+  close: "m4 4 8 8M12 4l-8 8",
+  check: "m3.25 8.5 3.25 3.25 6.25-7",
+  alert: "M8 2.25 14.25 13.25H1.75ZM8 6.5v3M8 11.4v.1",
+  lock: "M4.25 7h7.5a1 1 0 0 1 1 1v4.5a1 1 0 0 1-1 1h-7.5a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1ZM5.25 7V5.25a2.75 2.75 0 0 1 5.5 0V7",
+  search: "M7.25 2.5a4.75 4.75 0 1 0 0 9.5 4.75 4.75 0 0 0 0-9.5ZM10.75 10.75l3 3",
+  spinner: "M8 2.5A5.5 5.5 0 1 1 2.5 8"
+};
+function Icon({ name }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime.jsx)("svg", { className: `dr-icon dr-icon-${name}`, viewBox: "0 0 16 16", "aria-hidden": "true", children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)("path", { d: PATHS[name] }) });
+}
+
+// en.ts
+var en = {
+  language: "en",
+  cancel: "Cancel",
+  close: "Close",
+  continue: "Continue",
+  retry: "Try again",
+  loading: "Loading…",
+  "machines.title": "Remote machines",
+  "machines.intro": "The agent works on these machines over SSH, with the same tools as here. Nothing is installed on them.",
+  "machines.none": "No machines yet",
+  "machines.none.hint": "Add any Linux machine that you can reach with ssh.",
+  "machine.add": "Add machine",
+  "machine.edit": "Edit",
+  "machine.edit.title": "Edit {name}",
+  "machine.remove": "Remove",
+  "machine.connect": "Connect",
+  "machine.reconnect": "Reconnect",
+  "machine.restore": "Add it again",
+  "machine.through": "through {hops}",
+  "machine.workspaces": "Workspaces",
+  "machine.offline": "{name} is offline",
+  "machine.stranded": "{name} was removed, so this workspace is stranded",
+  "machine.stranded.all": "These workspaces are stranded until the machine is added again.",
+  "machine.unrecorded": "Its address is not on record. Add the machine, then its workspace.",
+  "status.idle": "Not connected",
+  "status.connecting": "Connecting…",
+  "status.connected": "Connected",
+  "status.offline": "Offline",
+  "status.removed": "Removed",
+  "offers.aliases": "From your SSH config",
+  "offers.add": "Add {name}",
+  "offers.more": "{count} more",
+  "offers.importable": "From dsh-remote-development",
+  "offers.import": "Import {names}",
+  "remove.title": "Remove {name}?",
+  "remove.effect": "Its commands are stopped and its remembered passwords forgotten. No file on the machine is touched.",
+  "remove.strands": "These workspaces will be stranded until you add the machine again:",
+  "remove.strands.none": "It has no workspaces.",
+  "form.host": "Host",
+  "form.host.placeholder": "Address, alias, or paste an ssh command",
+  "form.port": "Port",
+  "form.user": "User",
+  "form.user.placeholder": "As ssh would choose",
+  "form.name": "Name",
+  "form.name.placeholder": "Same as the host",
+  "form.login": "Log in with",
+  "form.login.agent": "Agent",
+  "form.login.key": "Key file",
+  "form.login.password": "Password",
+  "form.agent.hint": "Uses your SSH agent and usual keys, as ssh does, and asks if more is needed.",
+  "form.keyFile": "Path of the private key",
+  "form.password.placeholder": "Leave empty to be asked",
+  "form.remember": "Remember",
+  "form.remember.hint": "in the system keyring, or without one until DSH stops",
+  "form.jump": "Jump hosts",
+  "form.jump.number": "Jump host {number}",
+  "form.jump.placeholder": "A saved machine, or user@host:port",
+  "form.jump.add": "Add jump host",
+  "form.jump.remove": "Remove jump host {number}",
+  "form.jump.login": "Login…",
+  "form.color": "Colour",
+  "form.color.custom": "Another colour",
+  "form.save": "Save",
+  "form.leftOut": "Left out: {settings}. A page may not set ssh options, as some run programs on this computer. Put them in ~/.ssh/config and use the alias.",
+  "color.blue": "Blue",
+  "color.orange": "Orange",
+  "color.green": "Green",
+  "color.purple": "Purple",
+  "color.pink": "Pink",
+  "color.teal": "Teal",
+  "color.gold": "Gold",
+  "color.red": "Red",
+  "test.start": "Test connection",
+  "test.cancel": "Cancel test",
+  "test.title": "Connection test",
+  "test.running": "Testing…",
+  "test.cancelled": "Test cancelled",
+  "test.passed": "Ready for the agent",
+  "test.limited": "Connected, with notes",
+  "test.failed": "Failed at: {stage}",
+  "test.ok": "Passed",
+  "test.warning": "Warning",
+  "test.step.failed": "Failed",
+  "stage.note": "Note",
+  "stage.config": "Settings",
+  "stage.tcp": "Network",
+  "stage.handshake": "Handshake",
+  "stage.host key": "Host key",
+  "stage.login": "Login",
+  "stage.shell": "Shell",
+  "stage.sftp": "SFTP",
+  "stage.round trip": "Round trip",
+  "stage.system": "System",
+  "stage.search": "Search",
+  "stage.confinement": "Sandbox",
+  "fix.config": "Check the host, the jump hosts and your SSH config.",
+  "fix.tcp": "Check the address and port, that the machine is up, and your VPN or firewall.",
+  "fix.handshake": "Check that an SSH server listens on this port and has not blocked you.",
+  "fix.host key": "Ask the machine’s owner for its fingerprint. If it matches, connect again and trust the key.",
+  "fix.login": "Check the user name, and the password or key.",
+  "fix.shell": "Check the account’s login shell and start-up files.",
+  "fix.sftp": "Large files need SFTP: check Subsystem in sshd_config.",
+  "fix.round trip": "Check the network and the server’s log.",
+  "fix.search": "Install ripgrep on the machine.",
+  "fix.confinement": "Install bubblewrap on the machine, or commands run only with full access.",
+  "ask.password": "Password for {name}",
+  "ask.password.label": "Password",
+  "ask.passphrase": "Unlock the key for {name}",
+  "ask.passphrase.label": "Passphrase",
+  "ask.challenge": "Verification for {name}",
+  "ask.challenge.label": "Answer",
+  "ask.reconnect": "Log in to {name} again?",
+  "ask.reconnect.text": "The connection has ended, and logging in needs you.",
+  "ask.changed-host-key": "The host key of {name} has changed",
+  "ask.changed-host-key.text": "Someone may be intercepting the connection, or the machine was reinstalled. No password or file has been sent.",
+  "ask.unknown-host-key": "The host key of {name} is not known",
+  "ask.unknown-host-key.text": "This machine accepts only keys that you have checked.",
+  "ask.hop": "jump host to {name}",
+  "ask.again": "That was not accepted. Try again.",
+  "ask.key.known": "Known key",
+  "ask.key.offered": "Offered key",
+  "ask.key.checked": "I have checked this fingerprint with the machine’s owner",
+  "ask.key.trust": "Trust the key",
+  "ask.key.refuse": "Don’t connect",
+  "flow.title": "Select Workspace Directory",
+  "flow.local": "Local",
+  "flow.remote": "Remote",
+  "flow.machine": "Machine",
+  "flow.recent": "Recent",
+  "flow.native": "Choose a folder on this computer.",
+  "flow.native.open": "Choose folder…",
+  "flow.native.waiting": "Waiting for the system’s folder chooser…",
+  "folders.path": "Path",
+  "folders.home": "Home",
+  "folders.list": "Folders",
+  "folders.filter": "Filter, or type a path",
+  "folders.go": "Press Enter to go to {path}",
+  "folders.hidden": "Show hidden",
+  "folders.new": "New folder",
+  "folders.new.name": "Folder name",
+  "folders.create": "Create",
+  "folders.open": "Open",
+  "folders.back": "Back",
+  "folders.empty": "No folders here",
+  "folders.empty.hint": "Open this one, or create a folder in it.",
+  "folders.onlyHidden": "Only hidden folders here",
+  "folders.noMatch": "No folder matches “{filter}”",
+  "folders.truncated": "Too many folders to list; only the beginning is shown.",
+  "problem.host": "Enter a host name, an address or an SSH alias.",
+  "problem.pasted": "This is not an ssh command that can be used here.",
+  "problem.port": "Use 1 to 65535.",
+  "problem.user": "This cannot be a user name.",
+  "problem.name": "Use two or more letters, digits or . _ @ + -",
+  "problem.name.taken": "Another machine has this name.",
+  "problem.jump": "Give a saved machine’s name, or user@host:port.",
+  "problem.keyFile": "Give the path of the key file, not its content.",
+  "problem.in-use": "It is a jump host of another machine. Edit or remove that one first.",
+  "problem.folder-name": "A folder’s name cannot hold a slash.",
+  "problem.unattended": "The login needed you while no browser was open.",
+  "problem.service": "Remote machines are unavailable. Local work is not affected.",
+  "problem.refused": "Remote machines can be used only from the computer that runs DSH.",
+  "problem.EEXIST": "That name is taken.",
+  "problem.FS_NOT_FOUND": "There is no such folder",
+  "problem.FS_NOT_DIRECTORY": "That is a file, not a folder",
+  "problem.FS_PERMISSION_DENIED": "You don’t have permission for this folder",
+  "problem.MACHINE_UNAVAILABLE": "The machine is offline"
+};
+
+// host.ts
+var import_react = require("react");
+var host;
+function setHost(ctx) {
+  host = ctx;
+}
+function localFolders() {
+  const services = ["uiWorkspace", "workspaces"].map((name) => host.get(name));
+  return services.find((service) => service?.listDirectory);
+}
+function hostWorkspaces() {
+  return host.get("workspaces")?.list;
+}
+function useObservable(source) {
+  return (0, import_react.useSyncExternalStore)((listener) => source.subscribe(listener), () => source.getSnapshot());
+}
+
+// zh.ts
+var zh = {
+  language: "zh",
+  cancel: "取消",
+  close: "关闭",
+  continue: "继续",
+  retry: "重试",
+  loading: "加载中…",
+  "machines.title": "远程主机",
+  "machines.intro": "智能体通过 SSH 在这些主机上工作，工具与本机相同，无需在主机上安装任何软件。",
+  "machines.none": "还没有主机",
+  "machines.none.hint": "任何能通过 ssh 访问的 Linux 主机都可以添加。",
+  "machine.add": "添加主机",
+  "machine.edit": "编辑",
+  "machine.edit.title": "编辑 {name}",
+  "machine.remove": "移除",
+  "machine.connect": "连接",
+  "machine.reconnect": "重新连接",
+  "machine.restore": "重新添加",
+  "machine.through": "经由 {hops}",
+  "machine.workspaces": "工作区",
+  "machine.offline": "{name} 已离线",
+  "machine.stranded": "{name} 已被移除，此工作区暂不可用",
+  "machine.stranded.all": "重新添加该主机之前，这些工作区不可用。",
+  "machine.unrecorded": "没有该主机地址的记录。请先添加主机，再添加工作区。",
+  "status.idle": "未连接",
+  "status.connecting": "连接中…",
+  "status.connected": "已连接",
+  "status.offline": "离线",
+  "status.removed": "已移除",
+  "offers.aliases": "来自 SSH 配置",
+  "offers.add": "添加 {name}",
+  "offers.more": "另外 {count} 个",
+  "offers.importable": "来自 dsh-remote-development",
+  "offers.import": "导入 {names}",
+  "remove.title": "移除 {name}？",
+  "remove.effect": "将停止其上正在运行的命令，并清除已记住的密码。主机上的文件不受影响。",
+  "remove.strands": "重新添加该主机之前，以下工作区将不可用：",
+  "remove.strands.none": "该主机没有工作区。",
+  "form.host": "主机地址",
+  "form.host.placeholder": "地址、别名，或粘贴 ssh 命令",
+  "form.port": "端口",
+  "form.user": "用户名",
+  "form.user.placeholder": "与 ssh 的默认值相同",
+  "form.name": "名称",
+  "form.name.placeholder": "与主机地址相同",
+  "form.login": "登录方式",
+  "form.login.agent": "SSH 代理",
+  "form.login.key": "密钥文件",
+  "form.login.password": "密码",
+  "form.agent.hint": "与 ssh 一样使用 SSH 代理和默认密钥，必要时再询问。",
+  "form.keyFile": "私钥文件路径",
+  "form.password.placeholder": "留空则在登录时询问",
+  "form.remember": "记住",
+  "form.remember.hint": "保存在系统钥匙串中；若没有钥匙串，则保留到 DSH 退出",
+  "form.jump": "跳板机",
+  "form.jump.number": "跳板机 {number}",
+  "form.jump.placeholder": "已保存的主机，或 user@host:port",
+  "form.jump.add": "添加跳板机",
+  "form.jump.remove": "移除跳板机 {number}",
+  "form.jump.login": "登录方式…",
+  "form.color": "颜色",
+  "form.color.custom": "其他颜色",
+  "form.save": "保存",
+  "form.leftOut": "已忽略：{settings}。部分 ssh 选项会在本机运行程序，因此不能在页面中设置。请写入 ~/.ssh/config 并使用别名。",
+  "color.blue": "蓝色",
+  "color.orange": "橙色",
+  "color.green": "绿色",
+  "color.purple": "紫色",
+  "color.pink": "粉色",
+  "color.teal": "青色",
+  "color.gold": "金色",
+  "color.red": "红色",
+  "test.start": "测试连接",
+  "test.cancel": "取消测试",
+  "test.title": "连接测试",
+  "test.running": "测试中…",
+  "test.cancelled": "测试已取消",
+  "test.passed": "连接正常，可以使用",
+  "test.limited": "已连接，但有注意事项",
+  "test.failed": "失败阶段：{stage}",
+  "test.ok": "通过",
+  "test.warning": "警告",
+  "test.step.failed": "失败",
+  "stage.note": "提示",
+  "stage.config": "配置",
+  "stage.tcp": "网络",
+  "stage.handshake": "握手",
+  "stage.host key": "主机密钥",
+  "stage.login": "登录",
+  "stage.shell": "Shell",
+  "stage.sftp": "SFTP",
+  "stage.round trip": "往返延迟",
+  "stage.system": "系统",
+  "stage.search": "搜索",
+  "stage.confinement": "沙箱",
+  "fix.config": "请检查主机地址、跳板机和 SSH 配置。",
+  "fix.tcp": "请检查地址和端口、主机是否开机，以及 VPN 或防火墙。",
+  "fix.handshake": "请确认该端口上是 SSH 服务，且未封禁你的地址。",
+  "fix.host key": "请向主机管理员核对指纹。若一致，请重新连接并信任该密钥。",
+  "fix.login": "请检查用户名，以及密码或密钥。",
+  "fix.shell": "请检查该账户的登录 Shell 和启动文件。",
+  "fix.sftp": "大文件需要 SFTP：请检查 sshd_config 中的 Subsystem。",
+  "fix.round trip": "请检查网络和服务器日志。",
+  "fix.search": "请在主机上安装 ripgrep。",
+  "fix.confinement": "请在主机上安装 bubblewrap，否则命令只能以完全访问权限运行。",
+  "ask.password": "{name} 的密码",
+  "ask.password.label": "密码",
+  "ask.passphrase": "解锁 {name} 的密钥",
+  "ask.passphrase.label": "密钥口令",
+  "ask.challenge": "{name} 需要验证",
+  "ask.challenge.label": "回答",
+  "ask.reconnect": "重新登录 {name}？",
+  "ask.reconnect.text": "连接已断开，重新登录需要你的参与。",
+  "ask.changed-host-key": "{name} 的主机密钥已变更",
+  "ask.changed-host-key.text": "连接可能正被他人拦截，也可能是主机被重装。尚未发送任何密码或文件。",
+  "ask.unknown-host-key": "{name} 的主机密钥未知",
+  "ask.unknown-host-key.text": "此主机只接受经你核对的密钥。",
+  "ask.hop": "通往 {name} 的跳板机",
+  "ask.again": "验证未通过，请重试。",
+  "ask.key.known": "已知密钥",
+  "ask.key.offered": "当前密钥",
+  "ask.key.checked": "我已向主机管理员核对此指纹",
+  "ask.key.trust": "信任此密钥",
+  "ask.key.refuse": "不连接",
+  "flow.title": "选择工作区目录",
+  "flow.local": "本地",
+  "flow.remote": "远程",
+  "flow.machine": "主机",
+  "flow.recent": "最近使用",
+  "flow.native": "选择本机上的文件夹。",
+  "flow.native.open": "选择文件夹…",
+  "flow.native.waiting": "正在等待系统的文件夹选择窗口…",
+  "folders.path": "路径",
+  "folders.home": "主目录",
+  "folders.list": "文件夹",
+  "folders.filter": "筛选，或输入路径",
+  "folders.go": "按回车键前往 {path}",
+  "folders.hidden": "显示隐藏项",
+  "folders.new": "新建文件夹",
+  "folders.new.name": "文件夹名称",
+  "folders.create": "创建",
+  "folders.open": "打开",
+  "folders.back": "返回",
+  "folders.empty": "这里没有子文件夹",
+  "folders.empty.hint": "可以直接打开此文件夹，或在其中新建。",
+  "folders.onlyHidden": "这里只有隐藏文件夹",
+  "folders.noMatch": "没有与“{filter}”匹配的文件夹",
+  "folders.truncated": "文件夹过多，仅显示开头部分。",
+  "problem.host": "请输入主机名、地址或 SSH 别名。",
+  "problem.pasted": "无法使用这条 ssh 命令。",
+  "problem.port": "范围为 1 至 65535。",
+  "problem.user": "用户名无效。",
+  "problem.name": "请使用两个以上的字母、汉字、数字或 . _ @ + -",
+  "problem.name.taken": "已有同名主机。",
+  "problem.jump": "请填写已保存的主机名称，或 user@host:port。",
+  "problem.keyFile": "请填写密钥文件的路径，而不是其内容。",
+  "problem.in-use": "它是另一台主机的跳板机，请先编辑或移除那台主机。",
+  "problem.folder-name": "文件夹名称不能包含斜杠。",
+  "problem.unattended": "登录需要你的参与，但当时没有打开浏览器。",
+  "problem.service": "远程主机功能暂不可用，本地工作不受影响。",
+  "problem.refused": "远程主机只能在运行 DSH 的电脑上使用。",
+  "problem.EEXIST": "该名称已存在。",
+  "problem.FS_NOT_FOUND": "文件夹不存在",
+  "problem.FS_NOT_DIRECTORY": "这是文件，不是文件夹",
+  "problem.FS_PERMISSION_DENIED": "没有此文件夹的权限",
+  "problem.MACHINE_UNAVAILABLE": "主机已离线"
+};
+
+// text.ts
+var NAMESPACE = "dshremote";
+function registerText() {
+  const disposers = [host.locale.register(NAMESPACE, "en", en), host.locale.register(NAMESPACE, "zh", zh)];
+  return () => disposers.forEach((dispose) => dispose());
+}
+function t(key, values) {
+  return host.locale.bind(NAMESPACE)(key, values);
+}
+function tryT(key, values) {
+  return Object.hasOwn(en, key) ? t(key, values) : void 0;
+}
+function sentence(text) {
+  return /^[a-z]+[ ,]/.test(text) && !/^(ssh|sh|rg|ripgrep) /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
+}
+function advice(stage, fix) {
+  const general = tryT(`fix.${stage}`);
+  return fix && (general === void 0 || t("language") === "en") ? `${sentence(fix)}.` : general;
+}
+
+// Dialog.tsx
+var import_jsx_runtime2 = require("react/jsx-runtime");
+var keepInside = (event) => event.stopPropagation();
+function Dialog(props) {
+  const element = (0, import_react2.useRef)(null);
+  const titleId = (0, import_react2.useId)();
+  (0, import_react2.useLayoutEffect)(() => {
+    const dialog = element.current;
+    dialog?.showModal();
+    dialog?.querySelector("[data-autofocus]")?.focus();
+    return () => dialog?.close();
+  }, []);
+  const cancel = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    props.onClose();
+  };
+  return (0, import_react_dom.createPortal)(
+    /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("dialog", { ref: element, className: `dr dr-dialog dr-dialog-${props.size}`, "aria-labelledby": titleId, onCancel: cancel, onKeyDown: keepInside, onClick: keepInside, onPaste: keepInside, onSubmit: keepInside, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("header", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("h2", { id: titleId, children: props.title }),
+        props.beside,
+        /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(import_dsh_client_ui_primitives.Button, { className: "dr-icon-button", "aria-label": t("close"), onClick: props.onClose, children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Icon, { name: "close" }) })
+      ] }),
+      props.children
+    ] }),
+    document.body
+  );
+}
+
+// LocalTab.tsx
+var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react9 = require("react");
+
+// api.ts
+var emptyForm = { id: "", name: "", host: "", port: "", user: "", login: "agent", keyFile: "", remember: false, jump: [], color: "" };
+var Failure = class extends Error {
+  problem;
+  constructor(problem) {
+    super(problem.message);
+    this.problem = problem;
+  }
+};
+function problemOf(error) {
+  return error instanceof Failure ? error.problem : { code: "", message: error instanceof Error ? error.message : String(error) };
+}
+async function call(name, request, signal) {
+  const result = await host.connection.rpc.call("/dshremote", name, request, signal).catch((error) => {
+    throw new Failure({ code: error.message.includes("HTTP 403") ? "refused" : "service", message: error.message });
+  });
+  if (result.error) throw new Failure({ code: "service", message: result.error.message });
+  const { value, problem } = result.value;
+  if (problem) throw new Failure(problem);
+  return value;
+}
+function connect(machine, password) {
+  call("connect", { machine, password }).catch(() => {
+  });
+}
+
+// controls.tsx
+var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react3 = require("react");
+var import_jsx_runtime3 = require("react/jsx-runtime");
+function tinted(color) {
+  return { "--dr-color": color || "gray" };
+}
+function Badge({ form }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("span", { className: "dr-badge", style: tinted(form.color), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Icon, { name: "server" }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("bdi", { children: form.name })
+  ] });
+}
+function Status({ machine: { status, latencyMs } }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("span", { className: `dr-status dr-status-${status}`, children: [
+    status === "connecting" && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Icon, { name: "spinner" }),
+    t(`status.${status}`),
+    latencyMs !== void 0 && ` · ${latencyMs} ms`
+  ] });
+}
+function Field({ label, error, onText, ...input }) {
+  const id = (0, import_react3.useId)();
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("label", { htmlFor: id, children: label }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(import_dsh_client_ui_primitives2.Input, { id, className: "dr-input", autoComplete: "off", autoCapitalize: "off", spellCheck: false, "aria-invalid": error !== void 0, "aria-describedby": `${id}-error`, onChange: (event) => onText(event.target.value), ...input }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { id: `${id}-error`, className: "dr-error", role: "alert", children: error })
+  ] });
+}
+function Checkbox({ children, onToggle, ...input }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("label", { className: "dr-checkbox", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("input", { type: "checkbox", onChange: (event) => onToggle(event.target.checked), ...input }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { children })
+  ] });
+}
+function Remember(props) {
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(Checkbox, { ...props, children: [
+    t("form.remember"),
+    " ",
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "dr-hint", children: t("form.remember.hint") })
+  ] });
+}
+function Notice({ tone, title, children, actions }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: `dr-notice dr-notice-${tone}`, role: "alert", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Icon, { name: "alert" }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { children: title }),
+      children
+    ] }),
+    actions && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "dr-actions", children: actions })
+  ] });
+}
+function Placeholder({ icon, title, children }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: "dr-placeholder", role: "status", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Icon, { name: icon }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { children: title }),
+    children
+  ] });
+}
+function stageName({ stage, hop }) {
+  const name = tryT(`stage.${stage ?? "note"}`) ?? stage ?? "";
+  return hop ? `${name} (${hop})` : name;
+}
+function headline(problem) {
+  return tryT(`problem.${problem.code}`) ?? sentence(problem.message);
+}
+function Cause({ problem }) {
+  const fix = advice(problem.stage, problem.fix);
+  const cause = problem.stage ? `${stageName(problem)}: ${problem.message}` : sentence(problem.message);
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(import_jsx_runtime3.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", children: problem.code === "unattended" ? headline(problem) : cause }),
+    fix && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", children: fix })
+  ] });
+}
+function ProblemNotice({ problem }) {
+  if (!problem) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Notice, { tone: "error", title: headline(problem), children: tryT(`problem.${problem.code}`) && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Cause, { problem }) });
+}
+
+// FolderBrowser.tsx
+var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react8 = require("react");
+
+// FolderList.tsx
+var import_react4 = require("react");
+var import_jsx_runtime4 = require("react/jsx-runtime");
+var ROW_HEIGHT = 32;
+var DRAWN = 40;
+var AHEAD = 10;
+function FolderList({ id, folders, active, onEnter }) {
+  const element = (0, import_react4.useRef)(null);
+  const [topRow, setTopRow] = (0, import_react4.useState)(0);
+  (0, import_react4.useLayoutEffect)(() => {
+    const list = element.current;
+    if (!list) return;
+    const top = Math.max(active, 0) * ROW_HEIGHT;
+    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
+    setTopRow(Math.floor(list.scrollTop / ROW_HEIGHT));
+  }, [active, folders]);
+  const first = Math.max(topRow - AHEAD, 0);
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { ref: element, id, className: "dr-folders", role: "listbox", tabIndex: -1, "aria-label": t("folders.list"), onScroll: (event) => setTopRow(Math.floor(event.currentTarget.scrollTop / ROW_HEIGHT)), children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { role: "presentation", style: { height: folders.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }, children: folders.slice(first, first + DRAWN).map((folder, offset) => /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(
+    "div",
+    {
+      id: `${id}-${first + offset}`,
+      role: "option",
+      "aria-selected": first + offset === active,
+      "aria-posinset": first + offset + 1,
+      "aria-setsize": folders.length,
+      style: { height: ROW_HEIGHT },
+      onClick: (event) => event.detail > 1 || onEnter(folder),
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "folder" }),
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("bdi", { className: "dr-clip dr-spacer", children: folder.name }),
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "chevron" })
+      ]
+    },
+    first + offset
+  )) }) });
+}
+
+// NewFolder.tsx
+var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react6 = require("react");
+
+// useAction.ts
+var import_react5 = require("react");
+function useAction() {
+  const [state, setState] = (0, import_react5.useState)({});
+  return {
+    busy: state.busy === true,
+    problem: state.problem,
+    run(work) {
+      if (state.busy) return;
+      setState({ busy: true });
+      work().then(
+        () => setState({}),
+        (error) => setState({ problem: problemOf(error) })
+      );
+    },
+    clear: () => setState(({ busy }) => ({ busy }))
+  };
+}
+
+// NewFolder.tsx
+var import_jsx_runtime5 = require("react/jsx-runtime");
+function NewFolder({ parent, create, onClose }) {
+  const [name, setName] = (0, import_react6.useState)("");
+  const action = useAction();
+  const submit = (event) => {
+    event.preventDefault();
+    action.run(() => create(name.trim()).then(onClose));
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(Dialog, { title: t("folders.new"), size: "small", onClose, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("p", { className: "dr-subtitle dr-hint", children: parent }),
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("form", { onSubmit: submit, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { className: "dr-body", children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Field, { label: t("folders.new.name"), value: name, error: action.problem && headline(action.problem), onText: (text) => (setName(text), action.clear()), "data-autofocus": true }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("footer", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(import_dsh_client_ui_primitives3.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
+        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(import_dsh_client_ui_primitives3.Button, { variant: "primary", type: "submit", disabled: name.trim() === "", children: t("folders.create") })
+      ] })
+    ] })
+  ] });
+}
+
+// useListing.ts
+var import_react7 = require("react");
+function useListing(source) {
+  const [wanted, setWanted] = (0, import_react7.useState)({});
+  const [shown, setShown] = (0, import_react7.useState)({});
+  (0, import_react7.useEffect)(() => {
+    const superseded = new AbortController();
+    const { signal } = superseded;
+    source.list(wanted.path, signal).then(
+      (listing) => signal.aborted || setShown({ answers: wanted, listing }),
+      (error) => signal.aborted || setShown(({ listing }) => ({ answers: wanted, listing, problem: problemOf(error) }))
+    );
+    return () => superseded.abort();
+  }, [source, wanted]);
+  const loading = shown.answers !== wanted;
+  return { listing: shown.listing, loading, problem: loading ? void 0 : shown.problem, go: (path) => setWanted({ path }), retry: () => setWanted({ ...wanted }) };
+}
+
+// FolderBrowser.tsx
+var import_jsx_runtime6 = require("react/jsx-runtime");
+var ABSOLUTE = /^([/~]|[a-z]:[\\/]|\\\\)/i;
+var ROWS_MOVED = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 };
+function FolderBrowser({ source, recent = [], flow }) {
+  const navigation = useListing(source);
+  const { listing, loading, problem } = navigation;
+  const [filter, setFilter] = (0, import_react8.useState)("");
+  const [active, setActive] = (0, import_react8.useState)(-1);
+  const [showHidden, setShowHidden] = (0, import_react8.useState)(false);
+  const [creating, setCreating] = (0, import_react8.useState)(false);
+  const opening = useAction();
+  const id = (0, import_react8.useId)();
+  const typedPath = pathIn(filter.trim(), listing);
+  const folders = (0, import_react8.useMemo)(() => matching(listing?.entries ?? [], filter.trim(), showHidden), [listing, filter, showHidden]);
+  const listed = listing !== void 0 && !problem && !typedPath && folders.length > 0;
+  const settled = listing !== void 0 && !loading && !problem;
+  const focusFilter = () => document.getElementById(`${id}-filter`)?.focus();
+  const mounted = (0, import_react8.useRef)(true);
+  (0, import_react8.useEffect)(() => {
+    mounted.current = true;
+    if (!document.activeElement?.matches("select, [role=tab]:focus-visible")) focusFilter();
+    return () => void (mounted.current = false);
+  }, []);
+  const type = (text) => {
+    setFilter(text);
+    setActive(text.trim() ? 0 : -1);
+    opening.clear();
+  };
+  const go = (path) => {
+    type("");
+    navigation.go(path);
+    focusFilter();
+  };
+  const open = (path) => opening.run(async () => {
+    const folder = await source.workspace(path === listing?.path ? path : (await source.list(path)).path);
+    if (mounted.current) flow.onPicked(folder);
+  });
+  const target = typedPath ?? (settled ? listing.path : void 0);
+  const busy = flow.busy || opening.busy;
+  const keys = (event) => {
+    const moved = ROWS_MOVED[event.key];
+    const entered = typedPath ?? (settled ? folders[active]?.path : void 0);
+    const parent = listing?.crumbs.at(problem ? -1 : -2);
+    if (event.nativeEvent.isComposing || busy) return;
+    if (moved !== void 0) setActive(Math.max(0, Math.min(active + moved, folders.length - 1)));
+    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && target) open(target);
+    else if (event.key === "Enter" && entered) go(entered);
+    else if (event.key === "Backspace" && filter === "" && !event.repeat && parent) go(parent.path);
+    else return;
+    event.preventDefault();
+  };
+  const content = () => {
+    if (typedPath) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "folder", title: t("folders.go", { path: typedPath }) });
+    if (problem) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Unlisted, { navigation, onBack: () => go(listing?.path) });
+    if (listed) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(FolderList, { id, folders, active, onEnter: (folder) => go(folder.path) });
+    if (!settled) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
+    if (filter.trim()) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "search", title: t("folders.noMatch", { filter }) });
+    return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "folder", title: t(listing.entries.length > 0 ? "folders.onlyHidden" : "folders.empty"), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "dr-hint", children: t("folders.empty.hint") }) });
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dr-body dr-browser", children: [
+      recent.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("flow.recent"), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dr-hint", children: t("flow.recent") }),
+        recent.map(({ name, path }) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "outline", title: path, icon: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "folder" }), onClick: () => go(path), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("bdi", { className: "dr-clip", children: name }) }, path))
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dr-pane", "aria-busy": loading, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dr-row", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Crumbs, { listing, onGo: go }),
+          loading && listed && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "spinner" }),
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Input, { id: `${id}-filter`, className: "dr-input", icon: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "search" }), role: "combobox", "aria-label": t("folders.filter"), "aria-controls": id, "aria-expanded": listed, "aria-activedescendant": listed && active >= 0 ? `${id}-${active}` : void 0, placeholder: t("folders.filter"), autoComplete: "off", spellCheck: false, value: filter, onChange: (event) => type(event.target.value), onKeyDown: keys })
+        ] }),
+        content()
+      ] }),
+      listing?.truncated && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "dr-hint", children: t("folders.truncated") }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(ProblemNotice, { problem: opening.problem })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "plus" }), disabled: !settled || busy, onClick: () => setCreating(true), children: t("folders.new") }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Checkbox, { checked: showHidden, onToggle: (checked) => (setShowHidden(checked), setActive(-1)), children: t("folders.hidden") }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dr-spacer" }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", disabled: flow.busy, onClick: flow.onCancel, children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "primary", icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "spinner" }) : void 0, disabled: !target || busy, onClick: () => target && open(target), children: t("folders.open") })
+    ] }),
+    creating && listing && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(NewFolder, { parent: listing.path, create: (name) => source.create(listing.path, name).then(go), onClose: () => setCreating(false) })
+  ] });
+}
+function pathIn(text, listing) {
+  if (listing && /^~($|[\\/])/.test(text)) return listing.home + text.slice(1);
+  if (ABSOLUTE.test(text)) return text;
+  return listing && (text.includes("/") || text === "..") ? `${listing.path.replace(/\/$/, "")}/${text}` : void 0;
+}
+function matching(entries, filter, showHidden) {
+  const wanted = filter.toLowerCase();
+  const visible = showHidden || wanted.startsWith(".") ? entries : entries.filter(({ hidden }) => !hidden);
+  const position = ({ name }) => name.toLowerCase().indexOf(wanted);
+  return [...visible.filter((folder) => position(folder) === 0), ...visible.filter((folder) => position(folder) > 0)];
+}
+function Crumbs({ listing, onGo }) {
+  const element = (0, import_react8.useRef)(null);
+  (0, import_react8.useEffect)(() => element.current?.scrollTo({ left: element.current.scrollWidth }), [listing]);
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { className: "dr-icon-button", "aria-label": t("folders.home"), title: t("folders.home"), disabled: !listing, onClick: () => listing && onGo(listing.home), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "home" }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("nav", { ref: element, className: "dr-crumbs", "aria-label": t("folders.path"), children: listing?.crumbs.map(({ name, path }, at) => /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("span", { children: [
+      at > 0 && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "chevron" }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("button", { type: "button", "aria-current": path === listing.path ? "location" : void 0, onClick: () => onGo(path), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("bdi", { children: name }) })
+    ] }, path)) })
+  ] });
+}
+function Unlisted({ navigation: { listing, problem, retry }, onBack }) {
+  if (!problem) return null;
+  const aboutFolder = problem.code.startsWith("FS_");
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(Placeholder, { icon: problem.code === "FS_PERMISSION_DENIED" ? "lock" : "alert", title: headline(problem), children: [
+    tryT(`problem.${problem.code}`) && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Cause, { problem }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("span", { className: "dr-actions", children: [
+      listing && problem.code !== "MACHINE_UNAVAILABLE" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "outline", onClick: onBack, children: t("folders.back") }),
+      !aboutFolder && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "primary", onClick: retry, children: t("retry") })
+    ] })
+  ] });
+}
+
+// LocalTab.tsx
+var import_jsx_runtime7 = require("react/jsx-runtime");
+var thisComputer = {
+  list: (path, signal) => localFolders().listDirectory(path, signal),
+  create: (path, name) => localFolders().createDirectory(path, name),
+  workspace: async (path) => path
+};
+function LocalTab({ flow }) {
+  const [picker, setPicker] = (0, import_react9.useState)();
+  (0, import_react9.useEffect)(() => {
+    call("local-picker", {}).then((kind) => setPicker(kind ?? "browse"), () => setPicker("browse"));
+  }, []);
+  if (picker === void 0) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
+  return picker === "native" ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(NativeChooser, { flow }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(FolderBrowser, { source: thisComputer, flow });
+}
+function NativeChooser({ flow }) {
+  const [waiting, setWaiting] = (0, import_react9.useState)(false);
+  const owner = (0, import_react9.useRef)();
+  (0, import_react9.useEffect)(() => {
+    owner.current = flow;
+    return () => owner.current = void 0;
+  });
+  const choose = () => {
+    setWaiting(true);
+    localFolders().pickDirectory().then(
+      (path) => path === null ? owner.current?.onCancel() : owner.current?.onPicked(path),
+      (error) => owner.current?.onError(problemOf(error).message)
+    );
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: waiting ? "spinner" : "folder", title: t(waiting ? "flow.native.waiting" : "flow.native"), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "primary", autoFocus: true, disabled: waiting, onClick: choose, children: t("flow.native.open") }) });
+}
+
+// preferences.ts
+function recall(name) {
+  try {
+    return localStorage.getItem(`dshremote.${name}`) ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+function keep(name, value) {
+  try {
+    localStorage.setItem(`dshremote.${name}`, value);
+  } catch {
+  }
+}
+
+// RemoteTab.tsx
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react15 = require("react");
+
+// live.ts
+var RETRY_MS = 2e3;
+var current = { loaded: false, revision: "", machines: [], questions: [], tests: {} };
+var listeners = /* @__PURE__ */ new Set();
+var live = {
+  getSnapshot: () => current,
+  subscribe(listener) {
+    listeners.add(listener);
+    return () => listeners.delete(listener);
+  }
+};
+function useLive() {
+  return useObservable(live);
+}
+function findWorkspace(machines, anchor) {
+  return machines.flatMap((machine) => machine.workspaces.map((workspace) => ({ machine, workspace }))).find(({ workspace }) => workspace.anchor === anchor);
+}
+function show(next) {
+  current = next;
+  for (const listener of listeners) listener();
+}
+function startWatching() {
+  const stopped = new AbortController();
+  const { signal } = stopped;
+  const tabs = new BroadcastChannel("dshremote");
+  let polling = false;
+  const share = (message) => {
+    if (!signal.aborted) tabs.postMessage(message);
+  };
+  tabs.addEventListener("message", ({ data }) => {
+    if (data !== "hello") show(data);
+    else if (polling) share(current);
+  });
+  const poll = async () => {
+    polling = true;
+    while (!signal.aborted) {
+      try {
+        show({ ...await call("watch", { revision: current.revision }, signal), loaded: true });
+      } catch (error) {
+        show({ ...current, loaded: true, revision: "", questions: [], problem: problemOf(error) });
+      }
+      share(current);
+      if (current.problem) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  };
+  share("hello");
+  const turn = isSecureContext ? navigator.locks.request("dshremote", { signal }, poll) : poll();
+  turn.catch(() => {
+  });
+  return () => {
+    stopped.abort();
+    tabs.close();
+  };
+}
+
+// MachineDialog.tsx
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react14 = require("react");
+
+// ColorChoice.tsx
+var import_react10 = require("react");
+var import_jsx_runtime8 = require("react/jsx-runtime");
+var PALETTE = [
+  ["blue", "#2f81f7"],
+  ["orange", "#d1711f"],
+  ["green", "#2da44e"],
+  ["purple", "#a371f7"],
+  ["pink", "#db61a2"],
+  ["teal", "#1b9aaa"],
+  ["gold", "#bf8700"],
+  ["red", "#e5534b"]
+];
+function unusedColor(used) {
+  return PALETTE.find(([, color]) => !used.includes(color))?.[1] ?? "";
+}
+function ColorChoice({ value, onChoose }) {
+  const group = (0, import_react10.useId)();
+  const custom = value !== "" && !PALETTE.some(([, color]) => color === value);
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("fieldset", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("legend", { children: t("form.color") }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "dr-swatches", children: [
+      PALETTE.map(([name, color]) => /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("input", { type: "radio", name: group, "aria-label": t(`color.${name}`), style: tinted(color), checked: color === value, onChange: () => onChoose(color) }, name)),
+      /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("input", { type: "color", "aria-label": t("form.color.custom"), "data-chosen": custom, style: tinted(value), value: /^#.{6}$/.test(value) ? value : "#808080", onChange: (event) => onChoose(event.target.value) })
+    ] })
+  ] });
+}
+
+// ConnectionTest.tsx
+var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react11 = require("react");
+var import_jsx_runtime9 = require("react/jsx-runtime");
+function useTest() {
+  const [state, setState] = (0, import_react11.useState)({ phase: "idle" });
+  const running = (0, import_react11.useRef)();
+  (0, import_react11.useEffect)(() => () => running.current?.abort(), []);
+  const { tests } = useLive();
+  const seen = (0, import_react11.useRef)([]);
+  if (state.phase === "running") seen.current = tests[state.run] ?? seen.current;
+  const replace = (next) => {
+    running.current?.abort();
+    setState(next);
+  };
+  return {
+    phase: state.phase,
+    steps: "steps" in state ? state.steps : seen.current,
+    problem: state.phase === "idle" ? state.problem : void 0,
+    start(form, password) {
+      const run = crypto.getRandomValues(new Uint32Array(2)).join("-");
+      seen.current = [];
+      replace({ phase: "running", run });
+      const { signal } = running.current = new AbortController();
+      call("test", { run, form, password }, signal).then(
+        (steps) => signal.aborted || setState({ phase: "ended", steps }),
+        (error) => signal.aborted || setState({ phase: "idle", problem: problemOf(error) })
+      );
+    },
+    cancel: () => replace({ phase: "cancelled", steps: seen.current }),
+    clear: () => replace({ phase: "idle" })
+  };
+}
+function TestButton({ test, size, onStart }) {
+  const running = test.phase === "running";
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size, onClick: running ? test.cancel : onStart, children: t(running ? "test.cancel" : "test.start") });
+}
+var MARKS = {
+  ok: { icon: "check", label: "test.ok" },
+  warning: { icon: "alert", label: "test.warning" },
+  failed: { icon: "close", label: "test.step.failed" }
+};
+function TestReport({ test: { phase, steps } }) {
+  const end = (0, import_react11.useRef)(null);
+  (0, import_react11.useEffect)(() => void end.current?.scrollIntoView({ block: "nearest" }), [phase, steps.length]);
+  if (phase === "idle") return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("section", { className: "dr-test", "aria-label": t("test.title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("ol", { children: steps.map((step, at) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("li", { className: `dr-step-${step.status}`, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { role: "img", "aria-label": t(MARKS[step.status].label), children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: MARKS[step.status].icon }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: stageName(step) }),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "dr-step-detail", children: [
+        step.stage === "round trip" && step.status === "ok" ? "" : step.detail,
+        step.status === "warning" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: advice(step.stage, step.fix) })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "dr-step-time", children: step.ms !== void 0 && `${step.ms < 10 ? step.ms.toFixed(1) : Math.round(step.ms)} ms` })
+    ] }, at)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { ref: end, role: "status", className: "dr-verdict", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Verdict, { phase, steps }) })
+  ] });
+}
+function Verdict({ phase, steps }) {
+  if (phase === "cancelled") return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { children: t("test.cancelled") });
+  const failed = steps.find((step) => step.status === "failed");
+  const [icon, tone, text] = phase === "running" ? ["spinner", "running", t("test.running")] : failed ? ["close", "failed", t("test.failed", { stage: stageName(failed) })] : ["check", "ok", t(steps.some((step) => step.status === "warning") ? "test.limited" : "test.passed")];
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { className: `dr-step-${tone}`, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: icon }),
+      text
+    ] }),
+    failed && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: advice(failed.stage, failed.fix) })
+  ] });
+}
+
+// JumpHosts.tsx
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react12 = require("react");
+var import_jsx_runtime10 = require("react/jsx-runtime");
+function JumpHosts(props) {
+  const { hops, onChange } = props;
+  const suggestions = (0, import_react12.useId)();
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("fieldset", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("legend", { hidden: hops.length === 0, children: t("form.jump") }),
+    hops.map((hop, at) => /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Input, { className: "dr-input", list: suggestions, autoFocus: hop === "", spellCheck: false, "aria-label": t("form.jump.number", { number: at + 1 }), placeholder: t("form.jump.placeholder"), value: hop, onChange: (event) => onChange(hops.with(at, event.target.value)) }),
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Button, { size: "sm", variant: "outline", onClick: () => props.onEditLogin(at), children: t("form.jump.login") }),
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Button, { className: "dr-icon-button", "aria-label": t("form.jump.remove", { number: at + 1 }), onClick: () => onChange(hops.toSpliced(at, 1)), children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: "close" }) })
+    ] }, at)),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("datalist", { id: suggestions, children: props.saved.map(({ id, name }) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("option", { value: name }, id)) }),
+    props.error && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("p", { className: "dr-error", role: "alert", children: props.error }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Button, { size: "sm", className: "dr-inline-button", icon: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: "plus" }), onClick: () => onChange([...hops, ""]), children: t("form.jump.add") })
+  ] });
+}
+
+// Offers.tsx
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react13 = require("react");
+var import_jsx_runtime11 = require("react/jsx-runtime");
+var FIRST_ALIASES = 6;
+function Offers({ onAdded }) {
+  const [{ aliases, importable }, setOffers] = (0, import_react13.useState)({ aliases: [], importable: [] });
+  const [limit, setLimit] = (0, import_react13.useState)(FIRST_ALIASES);
+  const action = useAction();
+  const saved = useLive().machines.map(({ status, destination }) => status === "removed" ? "" : destination).join();
+  (0, import_react13.useEffect)(() => {
+    const stale = new AbortController();
+    call("offers", {}, stale.signal).then(setOffers, () => {
+    });
+    return () => stale.abort();
+  }, [saved]);
+  const add = async (host2) => {
+    const id = await call("save", { ...emptyForm, host: host2 });
+    connect(id);
+    onAdded?.(id);
+  };
+  const importAll = async () => {
+    const failed = await call("import", {});
+    if (failed.length > 0) throw new Error(failed.map(({ name, detail }) => `${name}: ${detail}`).join("; "));
+    onAdded?.("");
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
+    aliases.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.aliases"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-hint", children: t("offers.aliases") }),
+      aliases.slice(0, limit).map((alias) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Icon, { name: "plus" }), "aria-label": t("offers.add", { name: alias }), onClick: () => action.run(() => add(alias)), children: alias }, alias)),
+      aliases.length > limit && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { size: "sm", onClick: () => setLimit(Infinity), children: t("offers.more", { count: aliases.length - limit }) })
+    ] }),
+    importable.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.importable"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-hint", children: t("offers.importable") }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { size: "sm", variant: "outline", onClick: () => action.run(importAll), children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-clip", children: t("offers.import", { names: importable.join(", ") }) }) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(ProblemNotice, { problem: action.problem })
+  ] });
+}
+
+// MachineDialog.tsx
+var import_jsx_runtime12 = require("react/jsx-runtime");
+var FIELDS = ["host", "port", "user", "name", "keyFile", "jump"];
+var SSH_LINE = /^\s*(\$ )?(\S*[\\/])?ssh(\.exe)?\s+\S/;
+var route = ({ host: host2, port, user, login, keyFile, jump }) => JSON.stringify([host2, port, user, login, keyFile, jump]);
+function MachineDialog({ initial, onSaved, onClose }) {
+  const { machines } = useLive();
+  const saved = machines.filter(({ status }) => status !== "removed").map((machine) => machine.form);
+  const [form, setForm] = (0, import_react14.useState)(() => ({ ...initial, color: initial.color || unusedColor(saved.map(({ color }) => color)) }));
+  const [typedPassword, setPassword] = (0, import_react14.useState)("");
+  const [leftOut, setLeftOut] = (0, import_react14.useState)([]);
+  const [editedHop, setEditedHop] = (0, import_react14.useState)();
+  const [newHop, setNewHop] = (0, import_react14.useState)();
+  const action = useAction();
+  const test = useTest();
+  const loginGroup = (0, import_react14.useId)();
+  const body = (0, import_react14.useRef)(null);
+  const password = form.login === "password" ? typedPassword : "";
+  const problem = action.problem ?? test.problem;
+  const faultyField = FIELDS.find((field) => problem?.code.split(".")[0] === field);
+  const errorOf = (field) => problem && field === faultyField ? headline(problem) : void 0;
+  (0, import_react14.useEffect)(() => body.current?.querySelector("[aria-invalid=true]")?.focus(), [problem]);
+  const change = (fields) => {
+    setForm((old) => ({ ...old, ...fields }));
+    action.clear();
+    if (test.problem || route({ ...form, ...fields }) !== route(form)) test.clear();
+  };
+  const text = (field) => ({
+    label: t(`form.${field}`),
+    value: form[field],
+    error: errorOf(field),
+    onText: (value) => change({ [field]: value })
+  });
+  const fillFrom = async (line) => {
+    const parsed = await call("parse", { text: line });
+    const { host: host2, port, user, jump, keyFile } = parsed.form;
+    const filled = { ...form, host: host2, port, user, jump, ...keyFile && { login: "key", keyFile } };
+    change(filled);
+    setLeftOut(parsed.leftOut);
+    return filled;
+  };
+  const paste = (event) => {
+    const line = event.clipboardData.getData("text");
+    if (!SSH_LINE.test(line) || event.target.type === "password") return;
+    event.preventDefault();
+    action.run(() => fillFrom(line));
+  };
+  const unlessLine = (work) => SSH_LINE.test(form.host) ? action.run(() => fillFrom(form.host)) : work();
+  const finish = (id) => {
+    onSaved?.(id);
+    onClose();
+  };
+  const save = (event) => {
+    event.preventDefault();
+    unlessLine(
+      () => action.run(async () => {
+        const id = await call("save", form);
+        if (password || !form.id || route(form) !== route(initial)) connect(id, password);
+        finish(id);
+      })
+    );
+  };
+  const newHopName = saved.find(({ id }) => id === newHop?.id)?.name;
+  if (newHop && newHopName) {
+    setNewHop(void 0);
+    setForm({ ...form, jump: form.jump.with(newHop.at, newHopName) });
+  }
+  const hopForm = (hop = "") => saved.find(({ name }) => name.toLowerCase() === hop.toLowerCase()) ?? { ...emptyForm, host: hop };
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Dialog, { title: initial.id ? t("machine.edit.title", { name: initial.name }) : t("machine.add"), size: "medium", onClose, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("form", { onSubmit: save, onPaste: paste, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { ref: body, className: "dr-body", children: [
+        !initial.id && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Offers, { onAdded: finish }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-columns dr-columns-address", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("host"), placeholder: t("form.host.placeholder"), "data-autofocus": true }),
+          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("port"), placeholder: "22", inputMode: "numeric" })
+        ] }),
+        leftOut.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Notice, { tone: "warning", title: t("form.leftOut", { settings: leftOut.join(", ") }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-columns", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("user"), placeholder: t("form.user.placeholder") }),
+          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("name"), placeholder: t("form.name.placeholder") })
+        ] }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-columns", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("fieldset", { className: "dr-field", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("legend", { children: t("form.login") }),
+            /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { className: "dr-segments", children: ["agent", "key", "password"].map((login) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { children: [
+              /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("input", { type: "radio", name: loginGroup, checked: form.login === login, onChange: () => change({ login }) }),
+              t(`form.login.${login}`)
+            ] }, login)) })
+          ] }),
+          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(ColorChoice, { value: form.color, onChoose: (color) => change({ color }) })
+        ] }),
+        form.login === "agent" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dr-hint", children: t("form.agent.hint") }),
+        form.login === "key" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("keyFile"), placeholder: "~/.ssh/id_ed25519" }),
+        form.login === "password" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { label: t("ask.password.label"), type: "password", autoComplete: "new-password", placeholder: t("form.password.placeholder"), value: typedPassword, onText: (typed) => (setPassword(typed), test.clear()) }),
+        (form.login === "password" || initial.remember) && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Remember, { checked: form.remember, onToggle: (remember) => change({ remember }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(JumpHosts, { hops: form.jump, saved: saved.filter(({ id }) => id !== form.id), error: errorOf("jump"), onChange: (jump) => change({ jump }), onEditLogin: setEditedHop }),
+        !faultyField && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(ProblemNotice, { problem }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(TestReport, { test })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("footer", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(TestButton, { test, onStart: () => unlessLine(() => (action.clear(), test.start(form, password))) }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "dr-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "primary", type: "submit", children: t("form.save") })
+      ] })
+    ] }),
+    editedHop !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(MachineDialog, { initial: hopForm(form.jump[editedHop]), onSaved: (id) => setNewHop({ at: editedHop, id }), onClose: () => setEditedHop(void 0) })
+  ] });
+}
+
+// RemoteTab.tsx
+var import_jsx_runtime13 = require("react/jsx-runtime");
+var RECENT = 4;
+var byName = new Intl.Collator(void 0, { numeric: true }).compare;
+function RemoteTab({ flow }) {
+  const { loaded, problem, machines: all } = useLive();
+  const machines = all.filter(({ status }) => status !== "removed");
+  const [chosen, setChosen] = (0, import_react15.useState)();
+  const [editing, setEditing] = (0, import_react15.useState)();
+  const [saves, setSaves] = (0, import_react15.useState)(0);
+  const withId = (id) => machines.find(({ form }) => form.id === id);
+  const machine = chosen ? withId(chosen) : withId(recall("machine")) ?? machines[0];
+  const source = (0, import_react15.useMemo)(() => machine && sourceOf(machine.form.id), [machine?.form.id]);
+  const choose = (id) => {
+    keep("machine", id);
+    setChosen(id);
+  };
+  if (problem) {
+    return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Placeholder, { icon: "alert", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Cause, { problem }) });
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+    machine && source ? /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dr-row dr-machine-bar", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("span", { className: "dr-select", style: tinted(machine.form.color), children: [
+          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "server" }),
+          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("select", { "aria-label": t("flow.machine"), value: machine.form.id, onChange: (event) => choose(event.target.value), children: machines.map(({ form, destination }) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("option", { value: form.id, children: form.name === destination ? form.name : `${form.name} · ${destination}` }, form.id)) }),
+          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "chevron" })
+        ] }),
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Status, { machine }),
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dr-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", onClick: () => setEditing(machine.form), children: t("machine.edit") }),
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(FolderBrowser, { source, recent: recentOf(machine), flow }, `${machine.form.id} ${saves}`)
+    ] }) : loaded && !chosen ? /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Placeholder, { icon: "server", title: t("machines.none"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Offers, { onAdded: choose })
+    ] }) : /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
+    editing && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(MachineDialog, { initial: editing, onSaved: (id) => (choose(id), setSaves(saves + 1)), onClose: () => setEditing(void 0) })
+  ] });
+}
+function sourceOf(machine) {
+  return {
+    async list(wanted = "~", signal) {
+      const connected = live.getSnapshot().machines.some(({ form, status }) => form.id === machine && status === "connected");
+      if (!connected) await call("connect", { machine }, signal);
+      const { path, home, folders } = await call("folders", { machine, path: wanted }, signal);
+      const names = path.split("/").filter(Boolean);
+      return {
+        path,
+        home,
+        crumbs: [{ name: "/", path: "/" }, ...names.map((name, at) => ({ name, path: `/${names.slice(0, at + 1).join("/")}` }))],
+        entries: folders.toSorted(byName).map((name) => ({ name, path: `${path === "/" ? "" : path}/${name}`, hidden: name.startsWith(".") }))
+      };
+    },
+    create: (path, name) => call("make-folder", { machine, path, name }),
+    workspace: (path) => call("pick", { machine, path })
+  };
+}
+function recentOf({ workspaces }) {
+  const used = new Map(hostWorkspaces()?.getSnapshot().items.map(({ path, updatedAt }) => [path, updatedAt]));
+  return workspaces.toSorted((a, b) => (used.get(b.anchor) ?? "").localeCompare(used.get(a.anchor) ?? "")).slice(0, RECENT).map(({ path }) => ({ name: path.split("/").at(-1) || "/", path }));
+}
+
+// DirectoryFlow.tsx
+var import_jsx_runtime14 = require("react/jsx-runtime");
+function DirectoryFlow(flow) {
+  return flow.open ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(FlowDialog, { flow }) : null;
+}
+function FlowDialog({ flow }) {
+  const [tab, setTab] = (0, import_react16.useState)(recall("tab") === "remote" ? "remote" : "local");
+  const id = (0, import_react16.useId)();
+  const choose = (next) => {
+    keep("tab", next);
+    setTab(next);
+  };
+  const arrows = (event) => {
+    if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
+    const other = tab === "local" ? "remote" : "local";
+    choose(other);
+    document.getElementById(id + other)?.focus();
+  };
+  const tabs = /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dr-segments", role: "tablist", onKeyDown: arrows, children: ["local", "remote"].map((name) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { id: id + name, type: "button", role: "tab", "aria-selected": name === tab, "aria-controls": id, tabIndex: name === tab ? 0 : -1, "data-autofocus": name === tab || void 0, onClick: () => choose(name), children: t(`flow.${name}`) }, name)) });
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Dialog, { title: t("flow.title"), size: "large", beside: tabs, onClose: () => flow.busy || flow.onCancel(), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { id, role: "tabpanel", "aria-labelledby": id + tab, children: tab === "local" ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(LocalTab, { flow }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(RemoteTab, { flow }) }) });
+}
+
+// Questions.tsx
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react17 = require("react");
+var import_jsx_runtime15 = require("react/jsx-runtime");
+function Questions() {
+  const [question] = useLive().questions;
+  return question ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(QuestionDialog, { question }, question.id) : null;
+}
+function QuestionDialog({ question }) {
+  const { id, kind, machine, hop, account } = question;
+  const action = useAction();
+  const answer = (given) => action.run(() => call("answer", { id, ...given }));
+  const Body = question.hostKey ? KeyQuestion : kind === "reconnect" ? ReconnectQuestion : SecretQuestion;
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Dialog, { title: t(`ask.${kind}`, { name: hop ?? machine }), size: question.hostKey ? "medium" : "small", onClose: () => answer({ cancel: true }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-subtitle", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: hop ? `${account} · ${t("ask.hop", { name: machine })}` : account }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(ProblemNotice, { problem: action.problem })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Body, { question, answer })
+  ] });
+}
+function SecretQuestion({ question, answer }) {
+  const [text, setText] = (0, import_react17.useState)("");
+  const [remember, setRemember] = (0, import_react17.useState)(false);
+  const always = useLive().machines.some(({ form }) => form.name === (question.hop ?? question.machine) && form.remember);
+  const submit = (event) => {
+    event.preventDefault();
+    answer({ text, remember });
+  };
+  const { kind } = question;
+  const serversLabel = kind === "challenge" && question.text.replace(/[:\s]+$/, "");
+  const label = serversLabel || t(kind === "password" || kind === "passphrase" ? `ask.${kind}.label` : "ask.challenge.label");
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("form", { onSubmit: submit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-body", children: [
+      question.instruction && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("blockquote", { children: question.instruction }),
+      kind === "passphrase" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: question.text.replace(/[:\s]+$/, "") }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { label, type: question.echo ? "text" : "password", autoComplete: kind === "challenge" ? "one-time-code" : "off", error: question.again ? t("ask.again") : void 0, value: text, onText: setText, "data-autofocus": true }),
+      question.mayRemember && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Remember, { checked: remember || always, disabled: always, onToggle: setRemember })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", onClick: () => answer({ cancel: true }), children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", type: "submit", children: t("continue") })
+    ] })
+  ] });
+}
+function ReconnectQuestion({ answer }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-body", children: t("ask.reconnect.text") }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", onClick: () => answer({ yes: false }), children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: true }), children: t("machine.reconnect") })
+    ] })
+  ] });
+}
+function KeyQuestion({ question: { kind, hostKey }, answer }) {
+  const [checked, setChecked] = (0, import_react17.useState)(false);
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-body", children: [
+      kind === "changed-host-key" ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Notice, { tone: "error", title: t("ask.changed-host-key.text") }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { children: t("ask.unknown-host-key.text") }),
+      hostKey?.known?.map((key, at) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Fingerprint, { label: t("ask.key.known"), hostKey: key }, at)),
+      hostKey && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Fingerprint, { label: t("ask.key.offered"), hostKey: hostKey.offered }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Checkbox, { checked, onToggle: setChecked, children: t("ask.key.checked") })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", className: "dr-danger", disabled: !checked, onClick: () => answer({ yes: true }), children: t("ask.key.trust") }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: false }), children: t("ask.key.refuse") })
+    ] })
+  ] });
+}
+function Fingerprint({ label, hostKey }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", title: hostKey.source, children: hostKey.type ? `${label} · ${hostKey.type}` : label }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("code", { children: hostKey.fingerprint })
+  ] });
+}
+
+// rows.ts
+var ROWS = "[role=treeitem][aria-expanded], [role=menuitem]";
+function markRows() {
+  let frame = 0;
+  const schedule = () => {
+    frame ||= requestAnimationFrame(() => {
+      frame = 0;
+      markAll(live.getSnapshot().machines);
+    });
+  };
+  const observer = new MutationObserver(schedule);
+  observer.observe(document.body, { childList: true, subtree: true });
+  const subscriptions = [live, host.locale, hostWorkspaces()].map((source) => source?.subscribe(schedule));
+  schedule();
+  return () => {
+    observer.disconnect();
+    for (const unsubscribe of subscriptions) unsubscribe?.();
+    cancelAnimationFrame(frame);
+    markAll([]);
+  };
+}
+function markAll(machines) {
+  const workspaces = hostWorkspaces()?.getSnapshot().items ?? [];
+  for (const list of document.querySelectorAll("[role=tree], [role=menu]")) {
+    const rows = [...list.querySelectorAll(ROWS)];
+    const inOrder = workspaces.every(({ title }, at) => rows[at]?.textContent === title);
+    rows.forEach((row, at) => {
+      const workspace = keyed(row, workspaces) ?? (inOrder ? workspaces[at] : void 0);
+      mark(row, findWorkspace(machines, workspace?.path)?.machine);
+    });
+  }
+}
+function keyed(row, workspaces) {
+  return workspaces.find(({ workspaceId }) => row.dataset.rowKey === `workspace:${workspaceId}`);
+}
+function mark(row, machine) {
+  const troubled = machine?.status === "offline" || machine?.status === "removed";
+  const label = machine && (troubled ? `${machine.form.name} · ${t(`status.${machine.status}`)}` : machine.form.name);
+  if (label === void 0) delete row.dataset.dshremote;
+  else if (row.dataset.dshremote !== label) row.dataset.dshremote = label;
+  row.toggleAttribute("data-dshremote-trouble", troubled);
+  if (machine) row.style.setProperty("--dr-color", machine.form.color || "gray");
+}
+
+// Session.tsx
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react18 = require("react");
+
+// Trouble.tsx
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime16 = require("react/jsx-runtime");
+function Trouble({ machine, stranded, children }) {
+  const { id, name } = machine.form;
+  const restore = useAction();
+  if (machine.status === "removed") {
+    const recorded = machine.destination !== "";
+    const fix = /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", variant: "primary", onClick: () => restore.run(() => call("restore", { machine: id }).then(connect)), children: t("machine.restore") });
+    return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Notice, { tone: "warning", title: stranded, actions: recorded && fix, children: [
+      !recorded && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "dr-hint", children: t("machine.unrecorded") }),
+      restore.problem && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Cause, { problem: restore.problem })
+    ] });
+  }
+  if (machine.status !== "offline") return null;
+  const fixes = /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
+    children,
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", variant: "primary", onClick: () => connect(id), children: t("machine.reconnect") })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Notice, { tone: "error", title: t("machine.offline", { name }), actions: fixes, children: machine.reason && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Cause, { problem: machine.reason }) });
+}
+
+// Session.tsx
+var import_jsx_runtime17 = require("react/jsx-runtime");
+function usePlace({ sessionId, useSessions }) {
+  return findWorkspace(useLive().machines, useSessions(({ byId }) => byId[sessionId]?.cwd));
+}
+function SessionBadge(props) {
+  const place = usePlace(props);
+  if (!place) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dr", title: `${place.machine.destination}:${place.workspace.path}`, children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Badge, { form: place.machine.form }) });
+}
+function SessionStrip(props) {
+  const place = usePlace(props);
+  const [editing, setEditing] = (0, import_react18.useState)(false);
+  if (!place) return null;
+  const { machine, workspace } = place;
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("section", { className: "dr dr-strip", "aria-label": t("flow.machine"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Trouble, { machine, stranded: t("machine.stranded", { name: machine.form.name }), children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { size: "sm", variant: "outline", onClick: () => setEditing(true), children: t("machine.edit") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Badge, { form: machine.form }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("bdi", { className: "dr-hint dr-clip dr-spacer", children: workspace.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Status, { machine })
+    ] }),
+    editing && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(MachineDialog, { initial: machine.form, onClose: () => setEditing(false) })
+  ] });
+}
+
+// Settings.tsx
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react20 = require("react");
+
+// MachineCard.tsx
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react19 = require("react");
+var import_jsx_runtime18 = require("react/jsx-runtime");
+function MachineCard({ machine, onRemoved }) {
+  const { form, status } = machine;
+  const [dialog, setDialog] = (0, import_react19.useState)();
+  const test = useTest();
+  const close = () => setDialog(void 0);
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("article", { className: "dr-card", "aria-label": form.name, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dr-tile", style: tinted(form.color), children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "server" }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-spacer", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("h3", { className: "dr-clip", children: form.name }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("p", { className: "dr-hint", children: [
+          machine.destination,
+          " ",
+          form.jump.length > 0 && t("machine.through", { hops: form.jump.join(", ") })
+        ] })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Status, { machine })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Trouble, { machine, stranded: t("machine.stranded.all") }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Workspaces, { machine }),
+    status !== "removed" && /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(TestButton, { test, size: "sm", onStart: () => test.start(form, "") }),
+        status === "idle" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", variant: "outline", onClick: () => connect(form.id), children: t("machine.connect") }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dr-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", onClick: () => (test.clear(), setDialog("edit")), children: t("machine.edit") }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", className: "dr-danger", onClick: () => (test.clear(), setDialog("remove")), children: t("machine.remove") })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(ProblemNotice, { problem: test.problem }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(TestReport, { test })
+    ] }),
+    dialog === "edit" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(MachineDialog, { initial: form, onClose: close }),
+    dialog === "remove" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(RemoveDialog, { machine, onClose: close, onRemoved: () => (close(), setTimeout(onRemoved)) })
+  ] });
+}
+function Workspaces({ machine: { workspaces } }) {
+  if (workspaces.length === 0) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("ul", { className: "dr-workspaces", "aria-label": t("machine.workspaces"), children: workspaces.map(({ anchor, path }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "folder" }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("bdi", { children: path })
+  ] }, anchor)) });
+}
+function RemoveDialog({ machine, onClose, onRemoved }) {
+  const action = useAction();
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Dialog, { title: t("remove.title", { name: machine.form.name }), size: "small", onClose, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-body", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { children: t(machine.workspaces.length > 0 ? "remove.strands" : "remove.strands.none") }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Workspaces, { machine }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "dr-hint", children: t("remove.effect") }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(ProblemNotice, { problem: action.problem })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", "data-autofocus": true, onClick: onClose, children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", className: "dr-danger", onClick: () => action.run(() => call("remove", { machine: machine.form.id }).then(onRemoved)), children: t("machine.remove") })
+    ] })
+  ] });
+}
+
+// Settings.tsx
+var import_jsx_runtime19 = require("react/jsx-runtime");
+function Settings() {
+  const { loaded, problem, machines } = useLive();
+  const [adding, setAdding] = (0, import_react20.useState)(false);
+  const title = (0, import_react20.useRef)(null);
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("section", { className: "dr dr-settings", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("h2", { ref: title, tabIndex: -1, children: t("machines.title") }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dr-spacer" }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives15.Button, { size: "sm", variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "plus" }), disabled: problem !== void 0, onClick: () => setAdding(true), children: t("machine.add") })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "dr-intro", children: t("machines.intro") }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(ProblemNotice, { problem }),
+    !loaded && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
+    loaded && !problem && machines.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "dr-card", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Placeholder, { icon: "server", title: t("machines.none"), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }) }) }),
+    machines.map((machine) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(MachineCard, { machine, onRemoved: () => title.current?.focus() }, machine.form.id)),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Offers, {}),
+    adding && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(MachineDialog, { initial: emptyForm, onClose: () => setAdding(false) })
+  ] });
+}
+
+// styles.css
+var styles_default = "/* Every colour but a machine's own is one of DSH's theme variables. */\n\n.dr { color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dr, .dr * { box-sizing: border-box; }\n:where(.dr) :where(h2, h3, p, ul, ol, fieldset, legend, blockquote) { margin: 0; padding: 0; border: 0; min-width: 0; list-style: none; overflow-wrap: anywhere; }\n.dr h2 { font-size: 16px; line-height: 24px; font-weight: 500; outline: none; }\n.dr h3 { font-size: 14px; font-weight: 500; }\n.dr :is(button, input, select) { font-family: inherit; }\n.dr button { flex: none; max-width: 100%; white-space: nowrap; }\n.dr code { font: 13px/20px var(--ds-font-family-code); overflow-wrap: anywhere; user-select: all; }\n.dr blockquote { flex: none; max-height: 160px; overflow: auto; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); color: var(--dsw-alias-label-secondary); white-space: pre-wrap; }\n.dr :is(button, [type=checkbox], .dr-swatches input):focus-visible,\n.dr :is(.dr-segments label, .dr-select):has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n\n/* Small parts */\n.dr-row { display: flex; align-items: center; gap: 8px; min-width: 0; }\n.dr-spacer { flex: 1; min-width: 0; }\n.dr-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-hint { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; }\n.dr-error { color: var(--dsw-alias-state-error-primary); font-size: 12px; line-height: 18px; }\n.dr .dr-danger { color: var(--dsw-alias-state-error-primary); }\n.dr-actions { display: flex; flex: none; gap: 8px; }\n.dr-chips { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; max-width: 100%; }\n.dr-chips > .dr-hint { margin-right: 2px; }\n.dr-chips bdi { max-width: 120px; }\n.dr .dr-icon-button { width: 28px; height: 28px; padding: 0; border-radius: 8px; color: var(--dsw-alias-label-secondary); }\n.dr .dr-inline-button { align-self: flex-start; margin-left: -8px; color: var(--dsw-alias-label-secondary); }\n.dr-icon { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n.dr-icon-spinner { animation: dr-spin 0.9s linear infinite; }\n@keyframes dr-spin { to { rotate: 1turn; } }\n@media (prefers-reduced-motion: reduce) { .dr-icon-spinner { animation: none; } }\n\n.dr-notice { display: flex; flex: none; gap: 8px; padding: 8px 12px; border-radius: 12px; background: color-mix(in srgb, var(--dr-tone) 10%, var(--dsw-alias-bg-layer-2)); font-size: 13px; line-height: 20px; text-align: start; }\n.dr-notice-error { --dr-tone: var(--dsw-alias-state-error-primary); }\n.dr-notice-warning { --dr-tone: var(--dsw-alias-state-warn-primary); }\n.dr-notice > .dr-icon { margin-top: 6px; color: var(--dr-tone); }\n.dr-notice > div { flex: 1; min-width: 0; padding: 4px 0; }\n.dr-notice > .dr-actions { align-self: flex-start; }\n.dr-placeholder { display: flex; flex: 1; flex-direction: column; align-items: center; justify-content: safe center; gap: 4px; min-height: 0; overflow: auto; padding: 24px 40px; text-align: center; }\n.dr-placeholder > .dr-icon { width: 28px; height: 28px; margin-bottom: 6px; stroke-width: 0.9; color: var(--dsw-alias-label-tertiary); }\n.dr-placeholder > :is(button, .dr-actions, .dr-chips) { margin-top: 12px; justify-content: center; }\n\n/* A machine's colour tints. It never carries text, so any colour stays legible. */\n.dr-badge, .dr-tile, [data-dshremote]::after { background: color-mix(in srgb, var(--dr-color) 18%, transparent); }\n:is(.dr-badge, .dr-tile, .dr-select) > .dr-icon-server { color: var(--dr-color); }\n.dr-badge { display: inline-flex; flex: none; align-items: center; gap: 4px; max-width: 220px; padding: 1px 8px 1px 6px; border-radius: 6px; font-size: 12px; line-height: 20px; font-weight: 500; vertical-align: middle; }\n.dr-badge bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-badge .dr-icon { width: 14px; height: 14px; }\n.dr-tile { display: grid; flex: none; place-items: center; width: 36px; height: 36px; margin-right: 2px; border-radius: 10px; }\n.dr-tile .dr-icon { width: 20px; height: 20px; }\n[data-dshremote]::after { content: attr(data-dshremote); flex: none; box-sizing: border-box; max-width: 55%; overflow: hidden; padding: 0 6px; border-left: 3px solid var(--dr-color); border-radius: 4px; color: var(--dsw-alias-label-primary); font-size: 11px; line-height: 18px; text-overflow: ellipsis; white-space: nowrap; }\n[data-dshremote-trouble]::after { background: none; outline: 1px dashed var(--dsw-alias-border-l4); outline-offset: -1px; color: var(--dsw-alias-state-error-primary); }\n[role=treeitem][data-dshremote] > :first-child { color: var(--dr-color); }\n[role=treeitem][data-dshremote] > :last-child { order: 1; }\n\n.dr-status { display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); font-size: 12px; font-variant-numeric: tabular-nums; }\n.dr-status .dr-icon { width: 12px; height: 12px; }\n.dr-status:not(.dr-status-connecting)::before { content: ''; width: 7px; height: 7px; border-radius: 50%; background: var(--dr-dot, var(--dsw-alias-label-caption)); }\n.dr-status-connected { --dr-dot: var(--dsw-alias-state-success-primary); }\n.dr-status-offline { --dr-dot: var(--dsw-alias-state-error-primary); }\n.dr-status-removed { --dr-dot: var(--dsw-alias-state-warn-primary); }\n\n/* Dialogs */\n.dr-dialog { max-width: calc(100vw - 32px); max-height: calc(100dvh - 32px); margin: auto; padding: 0; overflow: hidden; border: 1px solid var(--dsw-alias-border-inverted); border-radius: 24px; background: var(--dsw-alias-bg-layer-2); box-shadow: var(--dsw-shadow-lv3); outline: none; }\n.dr-dialog[open], .dr-dialog > form, .dr-dialog > [role=tabpanel] { display: flex; flex-direction: column; min-height: 0; }\n.dr-dialog > [role=tabpanel] { flex: 1; }\n.dr-dialog::backdrop { background: var(--dsw-alias-bg-mask-1, rgb(0 0 0 / 30%)); backdrop-filter: var(--dsw-mask-blur); }\n.dr-dialog-small { width: 420px; }\n.dr-dialog-medium { width: 580px; }\n.dr-dialog-large { width: 680px; height: 580px; }\n.dr-dialog > header { display: flex; align-items: center; gap: 12px; padding: 20px 16px 8px 24px; }\n.dr-dialog > header h2 { flex: 1; }\n.dr-dialog footer { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 12px 24px 24px; }\n.dr-dialog footer > button { min-width: 72px; }\n.dr-dialog footer .dr-checkbox { margin-left: 8px; }\n.dr-subtitle { margin-top: -8px; padding: 0 24px 4px; }\n.dr-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; overflow-y: auto; padding: 8px 24px; }\n\n/* Forms */\n.dr-columns { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }\n.dr-columns-address { grid-template-columns: 1fr 112px; }\n@media (max-width: 560px) { .dr-columns { grid-template-columns: 1fr; } }\n.dr-field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }\n.dr-field > :is(label, legend) { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; font-weight: 500; overflow-wrap: anywhere; }\n.dr-field > legend { margin-bottom: 4px; }\n.dr-row > .dr-input { flex: 1; min-width: 0; }\n.dr-input input { width: 100%; }\n.dr .dr-input input::placeholder { color: var(--dsw-alias-label-caption); }\n.dr .dr-input:has([aria-invalid=true]) { border-color: var(--dsw-alias-state-error-primary); }\n.dr-checkbox { display: flex; align-items: flex-start; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }\n.dr-checkbox input { flex: none; width: 14px; height: 14px; margin: 3px 0 0; accent-color: var(--dsw-alias-brand-primary); }\n.dr-segments { display: flex; height: 32px; padding: 2px; border-radius: 10px; background: var(--dsw-alias-interactive-bg-hover); }\n.dr .dr-segments > * { position: relative; flex: 1 1 auto; padding: 0 12px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 28px; text-align: center; white-space: nowrap; cursor: pointer; }\n.dr .dr-segments > [role=tab] { min-width: 76px; }\n.dr .dr-segments > :is([aria-selected=true], :has(:checked)) { background: var(--dsw-alias-button-elevated-fill); box-shadow: 0 0 0 1px var(--dsw-alias-border-l2); color: var(--dsw-alias-label-primary); }\n.dr-segments input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dr-swatches { display: flex; align-items: center; justify-content: space-between; height: 32px; padding: 0 3px; }\n.dr-swatches input { width: 18px; height: 18px; margin: 0; padding: 0; border: 0; border-radius: 50%; background: var(--dr-color); appearance: none; cursor: pointer; }\n.dr-swatches [data-chosen=false] { background: conic-gradient(#e5534b, #bf8700, #2da44e, #2f81f7, #a371f7, #e5534b); }\n.dr-swatches ::-webkit-color-swatch { opacity: 0; }\n.dr-swatches ::-moz-color-swatch { opacity: 0; }\n.dr-swatches :is(:checked, [data-chosen=true]) { box-shadow: 0 0 0 2px var(--dsw-alias-bg-layer-2), 0 0 0 4px var(--dr-color); }\n.dr .dr-swatches input:focus-visible { outline-offset: 5px; }\n\n/* Settings */\n.dr-settings { display: flex; flex-direction: column; gap: 12px; max-width: 720px; }\n.dr-intro { color: var(--dsw-alias-label-tertiary); }\n.dr-card { display: flex; flex-direction: column; gap: 10px; padding: 12px 14px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-workspaces li { display: flex; gap: 8px; font-size: 13px; }\n.dr-workspaces .dr-icon { margin-top: 3px; color: var(--dsw-alias-label-tertiary); }\n\n/* The connection test */\n.dr-test { flex: none; padding: 10px 12px 0; border-radius: 12px; background: var(--dsw-alias-interactive-bg-hover); font-size: 12px; line-height: 18px; }\n.dr-test ol { display: grid; grid-template-columns: 16px fit-content(140px) 1fr auto; gap: 3px 8px; }\n.dr-test ol:not(:empty) { margin-bottom: 8px; padding-bottom: 8px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-test li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; }\n.dr-test .dr-icon { display: block; width: 14px; height: 18px; stroke-width: 1.6; }\n.dr-step-detail, .dr-step-time { color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; }\n.dr-step-detail > span { display: block; color: var(--dsw-alias-label-primary); }\n.dr-step-time { text-align: end; white-space: nowrap; }\n.dr-step-ok .dr-icon { color: var(--dsw-alias-state-success-primary); }\n.dr-step-warning .dr-icon { color: var(--dsw-alias-state-warn-primary); }\n.dr-step-failed :is(.dr-icon, .dr-step-detail) { color: var(--dsw-alias-state-error-primary); }\n.dr-verdict { padding-bottom: 10px; scroll-margin: 8px; }\n.dr-verdict p { display: flex; gap: 10px; font-size: 13px; font-weight: 500; }\n.dr-verdict > span { display: block; margin: 2px 0 0 24px; }\n\n/* The directory flow */\n.dr-machine-bar { flex-wrap: wrap; padding: 8px 24px 4px; }\n.dr-select { position: relative; display: flex; align-items: center; max-width: 290px; margin-right: 4px; border-radius: 8px; }\n.dr-select select { width: 100%; height: 32px; padding: 0 28px 0 32px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-2); color: inherit; font-size: 13px; text-overflow: ellipsis; appearance: none; outline: none; cursor: pointer; }\n.dr-select .dr-icon { position: absolute; left: 9px; pointer-events: none; }\n.dr-select .dr-icon-chevron { right: 8px; left: auto; rotate: 90deg; color: var(--dsw-alias-label-tertiary); }\n.dr-browser { flex: 1; gap: 10px; padding-bottom: 4px; }\n.dr-pane { display: flex; flex: 1; flex-direction: column; min-height: 120px; overflow: hidden; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-pane > .dr-row { gap: 4px; padding: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-pane .dr-input { flex: 0 1 210px; transition: flex-basis var(--ds-transition-duration); }\n.dr-pane .dr-input:has(input:not(:placeholder-shown)) { flex-basis: 320px; }\n.dr-crumbs { display: flex; flex: 1; min-width: 0; overflow-x: auto; scrollbar-width: none; color: var(--dsw-alias-label-tertiary); }\n.dr-crumbs > span { display: flex; flex: none; align-items: center; }\n.dr-crumbs .dr-icon { width: 12px; }\n.dr .dr-crumbs button { min-width: 24px; height: 28px; padding: 0 6px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; outline-offset: -2px; cursor: pointer; }\n.dr .dr-crumbs [aria-current] { color: var(--dsw-alias-label-primary); font-weight: 500; }\n.dr-folders { flex: 1; min-height: 0; margin: 4px 0; overflow-y: auto; overflow-anchor: none; outline: none; }\n[aria-busy=true] > .dr-folders { opacity: 0.45; transition: opacity 0.15s 0.15s; }\n.dr-folders [role=option] { display: flex; align-items: center; gap: 10px; margin: 0 4px; padding: 0 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dr-folders .dr-icon { color: var(--dsw-alias-label-tertiary); }\n.dr .dr-crumbs button:hover, .dr-folders [role=option]:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dr-folders [role=option][aria-selected=true] { background: var(--dsw-alias-interactive-bg-active); }\n\n/* Above the composer */\n.dr-strip { display: flex; flex-direction: column; gap: 8px; width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px)); max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; }\n.dr-strip > .dr-row { padding: 0 14px 0 10px; }\n";
+
+// index.tsx
+var import_jsx_runtime20 = require("react/jsx-runtime");
+var DIRECTORY_FLOWS = ["conversation.hero.workspace.directoryFlow", "sidebar.workspaces.directoryFlow", "workspace.picker.directoryFlow"];
+function apply(root) {
+  root.inject(
+    ["slots", "locale", "connection"],
+    (ctx) => void contained(() => {
+      setHost(ctx);
+      ctx.effect(registerText, "dshremote text");
+      ctx.effect(addStyles, "dshremote styles");
+      ctx.effect(startWatching, "dshremote view");
+      ctx.inject(["workspaces"], (inner) => void contained(() => inner.effect(markRows, "dshremote rows")));
+      fill("settings.section", Settings, { id: "dshremote", order: 60, label: () => t("machines.title") });
+      fill("shell.overlay", Questions, { id: "dshremote" });
+      fill("conversation.session.header.actions", SessionBadge, { id: "dshremote", order: -1 });
+      fill("conversation.input.dock", SessionStrip, { id: "dshremote", order: 100 });
+      for (const slot of DIRECTORY_FLOWS) fill(slot, DirectoryFlow, { priority: -1 });
+    })
+  );
+}
+function fill(name, Component, options) {
+  const Localized = (props) => {
+    useObservable(host.locale);
+    return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Component, { ...props });
+  };
+  host.slots.inject(name, () => contained(() => host.slots.register({ name, ...options }, Localized)) ?? (() => {
+  }));
+}
+function contained(work) {
+  try {
+    return work();
+  } catch (error) {
+    console.error("dshremote could not start", error);
+    return void 0;
+  }
+}
+function addStyles() {
+  const element = document.createElement("style");
+  element.textContent = styles_default;
+  document.head.append(element);
+  return () => element.remove();
+}
+} catch (error) {
+  console.error("dshremote could not load", error);
+  return { apply() {} };
+}
+return module.exports;
+} });
