@@ -10,7 +10,7 @@ SOURCES = git ls-files --cached --others --exclude-standard
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build package setup quick test lint bench demo clean help
+.PHONY: build package setup quick test lint bench demo demo-web clean help
 
 build: ## Build bin/dshremote
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/dshremote ./cmd/dshremote
@@ -52,6 +52,11 @@ demo: ## Watch DSH fix a failing test over SSH; needs no API key and no server
 	@scripts/setup.sh dsh
 	@$(MAKE) --silent package >/dev/null
 	@go run ./integration/demo
+
+demo-web: ## Open DSH's page on the demo machine, with the same scripted agent
+	@scripts/setup.sh dsh
+	@$(MAKE) --silent package >/dev/null
+	@go run ./integration/demo -web
 
 clean: ## Remove what was built and installed
 	rm -rf bin dist .tools node_modules

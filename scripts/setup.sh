@@ -13,6 +13,7 @@ GOLANGCI_LINT_VERSION=2.12.2
 SYSTEM_PROGRAMS='
 bwrap bubblewrap
 busybox busybox
+chromium chromium
 dbus-daemon dbus-daemon
 dbus-send dbus-bin
 dropbear dropbear-bin
@@ -20,6 +21,7 @@ fish fish
 gcc gcc
 git git
 gnome-keyring-daemon gnome-keyring
+google-authenticator libpam-google-authenticator
 nsenter util-linux
 ps procps
 rg ripgrep

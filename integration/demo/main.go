@@ -7,6 +7,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -36,7 +37,13 @@ var script = []struct {
 }
 
 func main() {
-	if err := run(os.Stdout); err != nil {
+	web := flag.Bool("web", false, "open DSH's page, and wait there for a task")
+	flag.Parse()
+	show := run
+	if *web {
+		show = runWeb
+	}
+	if err := show(os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}

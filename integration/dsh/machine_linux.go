@@ -22,14 +22,19 @@ type Kit struct {
 }
 
 // NewKit installs the packed plugin into a temporary home. The caller must close the kit.
-func NewKit() (*Kit, error) {
+func NewKit() (*Kit, error) { return newKit("headless") }
+
+// NewWebKit is NewKit for [Install.StartWeb].
+func NewWebKit() (*Kit, error) { return newKit("web") }
+
+func newKit(profile string) (*Kit, error) {
 	dir, err := os.MkdirTemp("", "dsh-kit-")
 	if err != nil {
 		return nil, err
 	}
 	k := &Kit{dir: dir}
 	if k.template, err = Local(dir); err == nil {
-		err = k.template.AddPlugin("headless")
+		err = k.template.AddPlugin(profile)
 	}
 	if err != nil {
 		k.Close()

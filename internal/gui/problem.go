@@ -34,7 +34,12 @@ func problemOf(err error) *Problem {
 		return known
 	}
 	failure, ok := errors.AsType[*sshpool.Error](err)
-	if !ok {
+	switch {
+	case errors.Is(err, errNoBrowser):
+		return problemf("unattended", "%v", err)
+	case errors.Is(err, errDismissed):
+		return problemf("dismissed", "%v", err)
+	case !ok:
 		return problemf(string(provider.CodeOf(err)), "%v", err)
 	}
 	problem := problemf(string(provider.Unavailable), "%v", failure.Err)

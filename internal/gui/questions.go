@@ -92,7 +92,8 @@ func (q *Questions) answer(_ context.Context, given reply) (any, error) {
 func (q *Questions) withdraw(id string) (asked *question) {
 	q.update(func() {
 		if at := slices.IndexFunc(q.open, func(open *question) bool { return open.ID == id }); at >= 0 {
-			asked, q.open = q.open[at], slices.Delete(q.open, at, at+1)
+			asked = q.open[at]
+			q.open = slices.Delete(q.open, at, at+1)
 		}
 	})
 	return asked

@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -114,11 +115,11 @@ func (s *Server) describe(m machines.Machine) *machineView {
 	}
 	if state.Reason != nil {
 		described.Reason = problemOf(state.Reason)
+		described.Reason.Code = cmp.Or(described.Reason.Code, "lost")
 	}
 	if errors.Is(state.Reason, errNoBrowser) {
 		// There is one now, so the next call may ask.
 		s.client.Pool.Retry(m.ID)
-		described.Reason = problemf("unattended", "the login needed an answer while no browser was open")
 	}
 	return described
 }

@@ -9,15 +9,17 @@ const keepInside = (event: SyntheticEvent): void => event.stopPropagation()
 
 /**
  * Looks like DSH's Modal, but is the browser's own dialog: that keeps the focus inside, gives it
- * back afterwards, and lets Escape close only the topmost. It starts on the `data-autofocus` element.
+ * back afterwards, and lets Escape close only the topmost. It starts on the `data-autofocus` element,
+ * unless it `interrupts` someone's typing, which must not end up there.
  */
-export function Dialog(props: { title: string; size: 'small' | 'medium' | 'large'; beside?: ReactNode; onClose: () => void; children: ReactNode }) {
+export function Dialog(props: { title: string; size: 'small' | 'medium' | 'large'; beside?: ReactNode; interrupts?: boolean; onClose: () => void; children: ReactNode }) {
   const element = useRef<HTMLDialogElement>(null)
   const titleId = useId()
   useLayoutEffect(() => {
     const dialog = element.current
     dialog?.showModal()
-    dialog?.querySelector<HTMLElement>('[data-autofocus]')?.focus()
+    const start = props.interrupts ? dialog : dialog?.querySelector<HTMLElement>('[data-autofocus]')
+    start?.focus()
     return () => dialog?.close()
   }, [])
 
@@ -27,7 +29,7 @@ export function Dialog(props: { title: string; size: 'small' | 'medium' | 'large
     props.onClose()
   }
   return createPortal(
-    <dialog ref={element} className={`dr dr-dialog dr-dialog-${props.size}`} aria-labelledby={titleId} onCancel={cancel} onKeyDown={keepInside} onClick={keepInside} onPaste={keepInside} onSubmit={keepInside}>
+    <dialog ref={element} tabIndex={-1} className={`dr dr-dialog dr-dialog-${props.size}`} aria-labelledby={titleId} onCancel={cancel} onKeyDown={keepInside} onClick={keepInside} onPaste={keepInside} onSubmit={keepInside}>
       <header>
         <h2 id={titleId}>{props.title}</h2>
         {props.beside}

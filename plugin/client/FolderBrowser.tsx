@@ -1,14 +1,16 @@
 import { Button, Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useId, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
-import { Cause, Checkbox, headline, Placeholder, ProblemNotice } from './controls.js'
+import { flushSync } from 'react-dom'
+import type { Problem } from './api.js'
+import { Checkbox, headline, Particulars, Placeholder, ProblemNotice } from './controls.js'
 import type { Flow } from './DirectoryFlow.js'
 import { FolderList } from './FolderList.js'
 import type { Folder } from './host.js'
 import { Icon } from './Icon.js'
 import { NewFolder } from './NewFolder.js'
-import { t, tryT } from './text.js'
+import { t } from './text.js'
 import { useAction } from './useAction.js'
-import { useListing, type Listing, type Navigation, type Source } from './useListing.js'
+import { useListing, type Listing, type Source } from './useListing.js'
 
 const ABSOLUTE = /^([/~]|[a-z]:[\\/]|\\\\)/i
 const ROWS_MOVED: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 }
@@ -47,6 +49,10 @@ export function FolderBrowser({ source, recent = [], flow }: { source: Source; r
     navigation.go(path)
     focusFilter()
   }
+  const enterCreated = (path: string): void => {
+    flushSync(() => setCreating(false)) // The focus cannot leave an open dialog.
+    go(path)
+  }
   const open = (path: string): void =>
     opening.run(async () => {
       const folder = await source.workspace(path === listing?.path ? path : (await source.list(path)).path)
@@ -70,7 +76,7 @@ export function FolderBrowser({ source, recent = [], flow }: { source: Source; r
 
   const content = (): ReactNode => {
     if (typedPath) return <Placeholder icon="folder" title={t('folders.go', { path: typedPath })} />
-    if (problem) return <Unlisted navigation={navigation} onBack={() => go(listing?.path)} />
+    if (problem) return <Unlisted problem={problem} onBack={listing && (() => go(listing.path))} onRetry={() => (navigation.retry(), focusFilter())} />
     if (listed) return <FolderList id={id} folders={folders} active={active} onEnter={(folder) => go(folder.path)} />
     if (!settled) return <Placeholder icon="spinner" title={t('loading')} />
     if (filter.trim()) return <Placeholder icon="search" title={t('folders.noMatch', { filter })} />
@@ -120,7 +126,7 @@ export function FolderBrowser({ source, recent = [], flow }: { source: Source; r
           {t('folders.open')}
         </Button>
       </footer>
-      {creating && listing && <NewFolder parent={listing.path} create={(name) => source.create(listing.path, name).then(go)} onClose={() => setCreating(false)} />}
+      {creating && listing && <NewFolder parent={listing.path} create={(name) => source.create(listing.path, name).then(enterCreated)} onClose={() => setCreating(false)} />}
     </>
   )
 }
@@ -141,7 +147,7 @@ function matching(entries: Folder[], filter: string, showHidden: boolean): Folde
 
 function Crumbs({ listing, onGo }: { listing: Listing | undefined; onGo: (path: string) => void }) {
   const element = useRef<HTMLElement>(null)
-  useEffect(() => element.current?.scrollTo({ left: element.current.scrollWidth }), [listing])
+  useEffect(() => void element.current?.scrollTo({ left: element.current.scrollWidth }), [listing])
   return (
     <>
       <Button className="dr-icon-button" aria-label={t('folders.home')} title={t('folders.home')} disabled={!listing} onClick={() => listing && onGo(listing.home)}>
@@ -161,20 +167,19 @@ function Crumbs({ listing, onGo }: { listing: Listing | undefined; onGo: (path: 
   )
 }
 
-function Unlisted({ navigation: { listing, problem, retry }, onBack }: { navigation: Navigation; onBack: () => void }) {
-  if (!problem) return null
+function Unlisted({ problem, onBack, onRetry }: { problem: Problem; onBack: (() => void) | undefined; onRetry: () => void }) {
   const aboutFolder = problem.code.startsWith('FS_')
   return (
     <Placeholder icon={problem.code === 'FS_PERMISSION_DENIED' ? 'lock' : 'alert'} title={headline(problem)}>
-      {tryT(`problem.${problem.code}`) && <Cause problem={problem} />}
+      <Particulars problem={problem} />
       <span className="dr-actions">
-        {listing && problem.code !== 'MACHINE_UNAVAILABLE' && (
+        {onBack && aboutFolder && (
           <Button size="sm" variant="outline" onClick={onBack}>
             {t('folders.back')}
           </Button>
         )}
-        {!aboutFolder && (
-          <Button size="sm" variant="primary" onClick={retry}>
+        {!(onBack && aboutFolder) && (
+          <Button size="sm" variant="primary" onClick={onRetry}>
             {t('retry')}
           </Button>
         )}

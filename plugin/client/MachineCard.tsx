@@ -24,7 +24,7 @@ export function MachineCard({ machine, onRemoved }: { machine: Machine; onRemove
         <div className="dr-spacer">
           <h3 className="dr-clip">{form.name}</h3>
           <p className="dr-hint">
-            {machine.destination} {form.jump.length > 0 && t('machine.through', { hops: form.jump.join(', ') })}
+            {machine.destination === form.name ? `ssh ${form.name}` : machine.destination} {form.jump.length > 0 && t('machine.through', { hops: form.jump.join(', ') })}
           </p>
         </div>
         <Status machine={machine} />

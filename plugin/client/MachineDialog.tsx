@@ -34,7 +34,7 @@ export function MachineDialog({ initial, onSaved, onClose }: { initial: Form; on
   const problem = action.problem ?? test.problem
   const faultyField = FIELDS.find((field) => problem?.code.split('.')[0] === field)
   const errorOf = (field: string): string | undefined => (problem && field === faultyField ? headline(problem) : undefined)
-  useEffect(() => body.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [problem])
+  useEffect(() => void body.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [problem])
 
   const change = (fields: Partial<Form>): void => {
     setForm((old) => ({ ...old, ...fields }))

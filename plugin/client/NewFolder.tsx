@@ -10,7 +10,7 @@ export function NewFolder({ parent, create, onClose }: { parent: string; create:
   const action = useAction()
   const submit = (event: FormEvent): void => {
     event.preventDefault()
-    action.run(() => create(name.trim()).then(onClose))
+    action.run(() => create(name.trim()))
   }
   return (
     <Dialog title={t('folders.new')} size="small" onClose={onClose}>

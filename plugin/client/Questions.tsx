@@ -1,13 +1,16 @@
 // What a login asks, whatever else is on the page.
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState, type FormEvent } from 'react'
+import { useEffect, useRef, useState, type FormEvent } from 'react'
 import { call, type Answer, type HostKey, type Question } from './api.js'
 import { Checkbox, Field, Notice, ProblemNotice, Remember } from './controls.js'
 import { Dialog } from './Dialog.js'
 import { useLive } from './live.js'
 import { t } from './text.js'
 import { useAction } from './useAction.js'
+
+/** The rest of a message that is being typed must not go to a server as a password. */
+const TYPING_PAUSE_MS = 3000
 
 interface Props {
   question: Question
@@ -16,16 +19,25 @@ interface Props {
 
 export function Questions() {
   const [question] = useLive().questions
-  return question ? <QuestionDialog key={question.id} question={question} /> : null
+  const typingUntil = useRef(0)
+  useEffect(() => {
+    const note = ({ target, key }: KeyboardEvent): void => {
+      const composing = target instanceof HTMLElement && (target.matches('textarea') || target.isContentEditable)
+      typingUntil.current = composing && key !== 'Enter' ? Date.now() + TYPING_PAUSE_MS : 0
+    }
+    document.addEventListener('keydown', note, true)
+    return () => document.removeEventListener('keydown', note, true)
+  }, [])
+  return question ? <QuestionDialog key={question.id} question={question} interrupts={Date.now() < typingUntil.current} /> : null
 }
 
-function QuestionDialog({ question }: { question: Question }) {
+function QuestionDialog({ question, interrupts }: { question: Question; interrupts: boolean }) {
   const { id, kind, machine, hop, account } = question
   const action = useAction()
   const answer = (given: Answer): void => action.run(() => call('answer', { id, ...given }))
   const Body = question.hostKey ? KeyQuestion : kind === 'reconnect' ? ReconnectQuestion : SecretQuestion
   return (
-    <Dialog title={t(`ask.${kind}`, { name: hop ?? machine })} size={question.hostKey ? 'medium' : 'small'} onClose={() => answer({ cancel: true })}>
+    <Dialog title={t(`ask.${kind}`, { name: hop ?? machine })} size={question.hostKey ? 'medium' : 'small'} interrupts={interrupts} onClose={() => answer({ cancel: true })}>
       <div className="dr-subtitle">
         <p className="dr-hint">{hop ? `${account} · ${t('ask.hop', { name: machine })}` : account}</p>
         <ProblemNotice problem={action.problem} />

@@ -1,7 +1,7 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useMemo, useState } from 'react'
 import { call, emptyForm, type Form, type Machine } from './api.js'
-import { Cause, headline, Placeholder, Status, tinted } from './controls.js'
+import { headline, Particulars, Placeholder, Status, tinted } from './controls.js'
 import type { Flow } from './DirectoryFlow.js'
 import { FolderBrowser } from './FolderBrowser.js'
 import { hostWorkspaces, type Folder } from './host.js'
@@ -34,7 +34,7 @@ export function RemoteTab({ flow }: { flow: Flow }) {
   if (problem) {
     return (
       <Placeholder icon="alert" title={headline(problem)}>
-        <Cause problem={problem} />
+        <Particulars problem={problem} />
       </Placeholder>
     )
   }

@@ -1,7 +1,8 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useRef, useState } from 'react'
-import { emptyForm } from './api.js'
+import { emptyForm, type Machine } from './api.js'
 import { Placeholder, ProblemNotice } from './controls.js'
+import { hostWorkspaces } from './host.js'
 import { Icon } from './Icon.js'
 import { useLive } from './live.js'
 import { MachineCard } from './MachineCard.js'
@@ -9,8 +10,15 @@ import { MachineDialog } from './MachineDialog.js'
 import { Offers } from './Offers.js'
 import { t } from './text.js'
 
+/** A removed machine is listed until its workspaces are deleted from the sidebar too. */
+function matters({ status, workspaces }: Machine): boolean {
+  const listed = hostWorkspaces()?.getSnapshot().items
+  return status !== 'removed' || !listed || listed.some(({ path }) => workspaces.some(({ anchor }) => anchor === path))
+}
+
 export function Settings() {
-  const { loaded, problem, machines } = useLive()
+  const { loaded, problem, machines: all } = useLive()
+  const machines = all.filter(matters)
   const [adding, setAdding] = useState(false)
   const title = useRef<HTMLHeadingElement>(null)
   return (

@@ -97,23 +97,38 @@ export function headline(problem: Problem): string {
   return tryT(`problem.${problem.code}`) ?? sentence(problem.message)
 }
 
+/** Our own words for these leave nothing to add. */
+const SELF_EXPLAINING = ['unattended', 'dismissed', 'lost']
+
 /** The cause in the service's own words, and the way out. */
 export function Cause({ problem }: { problem: Problem }) {
+  if (SELF_EXPLAINING.includes(problem.code)) {
+    return (
+      <p className="dr-hint" title={problem.message}>
+        {headline(problem)}
+      </p>
+    )
+  }
   const fix = advice(problem.stage, problem.fix)
   const cause = problem.stage ? `${stageName(problem)}: ${problem.message}` : sentence(problem.message)
   return (
     <>
-      <p className="dr-hint">{problem.code === 'unattended' ? headline(problem) : cause}</p>
+      <p className="dr-hint">{cause}</p>
       {fix && <p className="dr-hint">{fix}</p>}
     </>
   )
+}
+
+/** What goes under a problem's headline, if that does not say it all. */
+export function Particulars({ problem }: { problem: Problem }) {
+  return tryT(`problem.${problem.code}`) && !SELF_EXPLAINING.includes(problem.code) ? <Cause problem={problem} /> : null
 }
 
 export function ProblemNotice({ problem }: { problem: Problem | undefined }) {
   if (!problem) return null
   return (
     <Notice tone="error" title={headline(problem)}>
-      {tryT(`problem.${problem.code}`) && <Cause problem={problem} />}
+      <Particulars problem={problem} />
     </Notice>
   )
 }

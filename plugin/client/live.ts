@@ -30,6 +30,11 @@ export function findWorkspace(machines: Machine[], anchor: string | undefined): 
   return machines.flatMap((machine) => machine.workspaces.map((workspace) => ({ machine, workspace }))).find(({ workspace }) => workspace.anchor === anchor)
 }
 
+/** Connections end with the service. */
+function unconnected(machine: Machine): Machine {
+  return machine.status === 'removed' ? machine : { ...machine, status: 'idle', latencyMs: undefined }
+}
+
 function show(next: Live): void {
   current = next
   for (const listener of listeners) listener()
@@ -56,7 +61,7 @@ export function startWatching(): () => void {
       try {
         show({ ...(await call('watch', { revision: current.revision }, signal)), loaded: true })
       } catch (error) {
-        show({ ...current, loaded: true, revision: '', questions: [], problem: problemOf(error) })
+        show({ ...current, loaded: true, revision: '', machines: current.machines.map(unconnected), questions: [], problem: problemOf(error) })
       }
       share(current)
       if (current.problem) await new Promise((resolve) => setTimeout(resolve, RETRY_MS))

@@ -172,6 +172,8 @@ export const zh: typeof en = {
   'problem.in-use': '它是另一台主机的跳板机，请先编辑或移除那台主机。',
   'problem.folder-name': '文件夹名称不能包含斜杠。',
   'problem.unattended': '登录需要你的参与，但当时没有打开浏览器。',
+  'problem.dismissed': '登录已取消。',
+  'problem.lost': '连接已断开，智能体的下一步操作会自动重试。',
   'problem.service': '远程主机功能暂不可用，本地工作不受影响。',
   'problem.refused': '远程主机只能在运行 DSH 的电脑上使用。',
   'problem.EEXIST': '该名称已存在。',

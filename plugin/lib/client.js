@@ -101,7 +101,7 @@ var en = {
   "form.name": "Name",
   "form.name.placeholder": "Same as the host",
   "form.login": "Log in with",
-  "form.login.agent": "Agent",
+  "form.login.agent": "SSH agent",
   "form.login.key": "Key file",
   "form.login.password": "Password",
   "form.agent.hint": "Uses your SSH agent and usual keys, as ssh does, and asks if more is needed.",
@@ -214,6 +214,8 @@ var en = {
   "problem.in-use": "It is a jump host of another machine. Edit or remove that one first.",
   "problem.folder-name": "A folder’s name cannot hold a slash.",
   "problem.unattended": "The login needed you while no browser was open.",
+  "problem.dismissed": "The login was cancelled.",
+  "problem.lost": "The connection was lost. The agent’s next step tries again.",
   "problem.service": "Remote machines are unavailable. Local work is not affected.",
   "problem.refused": "Remote machines can be used only from the computer that runs DSH.",
   "problem.EEXIST": "That name is taken.",
@@ -400,6 +402,8 @@ var zh = {
   "problem.in-use": "它是另一台主机的跳板机，请先编辑或移除那台主机。",
   "problem.folder-name": "文件夹名称不能包含斜杠。",
   "problem.unattended": "登录需要你的参与，但当时没有打开浏览器。",
+  "problem.dismissed": "登录已取消。",
+  "problem.lost": "连接已断开，智能体的下一步操作会自动重试。",
   "problem.service": "远程主机功能暂不可用，本地工作不受影响。",
   "problem.refused": "远程主机只能在运行 DSH 的电脑上使用。",
   "problem.EEXIST": "该名称已存在。",
@@ -438,7 +442,8 @@ function Dialog(props) {
   (0, import_react2.useLayoutEffect)(() => {
     const dialog = element.current;
     dialog?.showModal();
-    dialog?.querySelector("[data-autofocus]")?.focus();
+    const start = props.interrupts ? dialog : dialog?.querySelector("[data-autofocus]");
+    start?.focus();
     return () => dialog?.close();
   }, []);
   const cancel = (event) => {
@@ -447,7 +452,7 @@ function Dialog(props) {
     props.onClose();
   };
   return (0, import_react_dom.createPortal)(
-    /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("dialog", { ref: element, className: `dr dr-dialog dr-dialog-${props.size}`, "aria-labelledby": titleId, onCancel: cancel, onKeyDown: keepInside, onClick: keepInside, onPaste: keepInside, onSubmit: keepInside, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("dialog", { ref: element, tabIndex: -1, className: `dr dr-dialog dr-dialog-${props.size}`, "aria-labelledby": titleId, onCancel: cancel, onKeyDown: keepInside, onClick: keepInside, onPaste: keepInside, onSubmit: keepInside, children: [
       /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("header", { children: [
         /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("h2", { id: titleId, children: props.title }),
         props.beside,
@@ -554,22 +559,30 @@ function stageName({ stage, hop }) {
 function headline(problem) {
   return tryT(`problem.${problem.code}`) ?? sentence(problem.message);
 }
+var SELF_EXPLAINING = ["unattended", "dismissed", "lost"];
 function Cause({ problem }) {
+  if (SELF_EXPLAINING.includes(problem.code)) {
+    return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", title: problem.message, children: headline(problem) });
+  }
   const fix = advice(problem.stage, problem.fix);
   const cause = problem.stage ? `${stageName(problem)}: ${problem.message}` : sentence(problem.message);
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(import_jsx_runtime3.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", children: problem.code === "unattended" ? headline(problem) : cause }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", children: cause }),
     fix && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", children: fix })
   ] });
 }
+function Particulars({ problem }) {
+  return tryT(`problem.${problem.code}`) && !SELF_EXPLAINING.includes(problem.code) ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Cause, { problem }) : null;
+}
 function ProblemNotice({ problem }) {
   if (!problem) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Notice, { tone: "error", title: headline(problem), children: tryT(`problem.${problem.code}`) && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Cause, { problem }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Notice, { tone: "error", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Particulars, { problem }) });
 }
 
 // FolderBrowser.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react8 = require("react");
+var import_react_dom2 = require("react-dom");
 
 // FolderList.tsx
 var import_react4 = require("react");
@@ -638,7 +651,7 @@ function NewFolder({ parent, create, onClose }) {
   const action = useAction();
   const submit = (event) => {
     event.preventDefault();
-    action.run(() => create(name.trim()).then(onClose));
+    action.run(() => create(name.trim()));
   };
   return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(Dialog, { title: t("folders.new"), size: "small", onClose, children: [
     /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("p", { className: "dr-subtitle dr-hint", children: parent }),
@@ -704,6 +717,10 @@ function FolderBrowser({ source, recent = [], flow }) {
     navigation.go(path);
     focusFilter();
   };
+  const enterCreated = (path) => {
+    (0, import_react_dom2.flushSync)(() => setCreating(false));
+    go(path);
+  };
   const open = (path) => opening.run(async () => {
     const folder = await source.workspace(path === listing?.path ? path : (await source.list(path)).path);
     if (mounted.current) flow.onPicked(folder);
@@ -724,7 +741,7 @@ function FolderBrowser({ source, recent = [], flow }) {
   };
   const content = () => {
     if (typedPath) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "folder", title: t("folders.go", { path: typedPath }) });
-    if (problem) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Unlisted, { navigation, onBack: () => go(listing?.path) });
+    if (problem) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Unlisted, { problem, onBack: listing && (() => go(listing.path)), onRetry: () => (navigation.retry(), focusFilter()) });
     if (listed) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(FolderList, { id, folders, active, onEnter: (folder) => go(folder.path) });
     if (!settled) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
     if (filter.trim()) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "search", title: t("folders.noMatch", { filter }) });
@@ -754,7 +771,7 @@ function FolderBrowser({ source, recent = [], flow }) {
       /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", disabled: flow.busy, onClick: flow.onCancel, children: t("cancel") }),
       /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "primary", icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "spinner" }) : void 0, disabled: !target || busy, onClick: () => target && open(target), children: t("folders.open") })
     ] }),
-    creating && listing && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(NewFolder, { parent: listing.path, create: (name) => source.create(listing.path, name).then(go), onClose: () => setCreating(false) })
+    creating && listing && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(NewFolder, { parent: listing.path, create: (name) => source.create(listing.path, name).then(enterCreated), onClose: () => setCreating(false) })
   ] });
 }
 function pathIn(text, listing) {
@@ -770,7 +787,7 @@ function matching(entries, filter, showHidden) {
 }
 function Crumbs({ listing, onGo }) {
   const element = (0, import_react8.useRef)(null);
-  (0, import_react8.useEffect)(() => element.current?.scrollTo({ left: element.current.scrollWidth }), [listing]);
+  (0, import_react8.useEffect)(() => void element.current?.scrollTo({ left: element.current.scrollWidth }), [listing]);
   return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { className: "dr-icon-button", "aria-label": t("folders.home"), title: t("folders.home"), disabled: !listing, onClick: () => listing && onGo(listing.home), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "home" }) }),
     /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("nav", { ref: element, className: "dr-crumbs", "aria-label": t("folders.path"), children: listing?.crumbs.map(({ name, path }, at) => /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("span", { children: [
@@ -779,14 +796,13 @@ function Crumbs({ listing, onGo }) {
     ] }, path)) })
   ] });
 }
-function Unlisted({ navigation: { listing, problem, retry }, onBack }) {
-  if (!problem) return null;
+function Unlisted({ problem, onBack, onRetry }) {
   const aboutFolder = problem.code.startsWith("FS_");
   return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(Placeholder, { icon: problem.code === "FS_PERMISSION_DENIED" ? "lock" : "alert", title: headline(problem), children: [
-    tryT(`problem.${problem.code}`) && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Cause, { problem }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Particulars, { problem }),
     /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("span", { className: "dr-actions", children: [
-      listing && problem.code !== "MACHINE_UNAVAILABLE" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "outline", onClick: onBack, children: t("folders.back") }),
-      !aboutFolder && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "primary", onClick: retry, children: t("retry") })
+      onBack && aboutFolder && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "outline", onClick: onBack, children: t("folders.back") }),
+      !(onBack && aboutFolder) && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "primary", onClick: onRetry, children: t("retry") })
     ] })
   ] });
 }
@@ -859,6 +875,9 @@ function useLive() {
 function findWorkspace(machines, anchor) {
   return machines.flatMap((machine) => machine.workspaces.map((workspace) => ({ machine, workspace }))).find(({ workspace }) => workspace.anchor === anchor);
 }
+function unconnected(machine) {
+  return machine.status === "removed" ? machine : { ...machine, status: "idle", latencyMs: void 0 };
+}
 function show(next) {
   current = next;
   for (const listener of listeners) listener();
@@ -881,7 +900,7 @@ function startWatching() {
       try {
         show({ ...await call("watch", { revision: current.revision }, signal), loaded: true });
       } catch (error) {
-        show({ ...current, loaded: true, revision: "", questions: [], problem: problemOf(error) });
+        show({ ...current, loaded: true, revision: "", machines: current.machines.map(unconnected), questions: [], problem: problemOf(error) });
       }
       share(current);
       if (current.problem) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -1082,7 +1101,7 @@ function MachineDialog({ initial, onSaved, onClose }) {
   const problem = action.problem ?? test.problem;
   const faultyField = FIELDS.find((field) => problem?.code.split(".")[0] === field);
   const errorOf = (field) => problem && field === faultyField ? headline(problem) : void 0;
-  (0, import_react14.useEffect)(() => body.current?.querySelector("[aria-invalid=true]")?.focus(), [problem]);
+  (0, import_react14.useEffect)(() => void body.current?.querySelector("[aria-invalid=true]")?.focus(), [problem]);
   const change = (fields) => {
     setForm((old) => ({ ...old, ...fields }));
     action.clear();
@@ -1189,7 +1208,7 @@ function RemoteTab({ flow }) {
     setChosen(id);
   };
   if (problem) {
-    return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Placeholder, { icon: "alert", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Cause, { problem }) });
+    return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Placeholder, { icon: "alert", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Particulars, { problem }) });
   }
   return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
     machine && source ? /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
@@ -1262,16 +1281,26 @@ function FlowDialog({ flow }) {
 var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react17 = require("react");
 var import_jsx_runtime15 = require("react/jsx-runtime");
+var TYPING_PAUSE_MS = 3e3;
 function Questions() {
   const [question] = useLive().questions;
-  return question ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(QuestionDialog, { question }, question.id) : null;
+  const typingUntil = (0, import_react17.useRef)(0);
+  (0, import_react17.useEffect)(() => {
+    const note = ({ target, key }) => {
+      const composing = target instanceof HTMLElement && (target.matches("textarea") || target.isContentEditable);
+      typingUntil.current = composing && key !== "Enter" ? Date.now() + TYPING_PAUSE_MS : 0;
+    };
+    document.addEventListener("keydown", note, true);
+    return () => document.removeEventListener("keydown", note, true);
+  }, []);
+  return question ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(QuestionDialog, { question, interrupts: Date.now() < typingUntil.current }, question.id) : null;
 }
-function QuestionDialog({ question }) {
+function QuestionDialog({ question, interrupts }) {
   const { id, kind, machine, hop, account } = question;
   const action = useAction();
   const answer = (given) => action.run(() => call("answer", { id, ...given }));
   const Body = question.hostKey ? KeyQuestion : kind === "reconnect" ? ReconnectQuestion : SecretQuestion;
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Dialog, { title: t(`ask.${kind}`, { name: hop ?? machine }), size: question.hostKey ? "medium" : "small", onClose: () => answer({ cancel: true }), children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Dialog, { title: t(`ask.${kind}`, { name: hop ?? machine }), size: question.hostKey ? "medium" : "small", interrupts, onClose: () => answer({ cancel: true }), children: [
     /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-subtitle", children: [
       /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: hop ? `${account} · ${t("ask.hop", { name: machine })}` : account }),
       /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(ProblemNotice, { problem: action.problem })
@@ -1449,7 +1478,7 @@ function MachineCard({ machine, onRemoved }) {
       /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-spacer", children: [
         /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("h3", { className: "dr-clip", children: form.name }),
         /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("p", { className: "dr-hint", children: [
-          machine.destination,
+          machine.destination === form.name ? `ssh ${form.name}` : machine.destination,
           " ",
           form.jump.length > 0 && t("machine.through", { hops: form.jump.join(", ") })
         ] })
@@ -1498,8 +1527,13 @@ function RemoveDialog({ machine, onClose, onRemoved }) {
 
 // Settings.tsx
 var import_jsx_runtime19 = require("react/jsx-runtime");
+function matters({ status, workspaces }) {
+  const listed = hostWorkspaces()?.getSnapshot().items;
+  return status !== "removed" || !listed || listed.some(({ path }) => workspaces.some(({ anchor }) => anchor === path));
+}
 function Settings() {
-  const { loaded, problem, machines } = useLive();
+  const { loaded, problem, machines: all } = useLive();
+  const machines = all.filter(matters);
   const [adding, setAdding] = (0, import_react20.useState)(false);
   const title = (0, import_react20.useRef)(null);
   return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("section", { className: "dr dr-settings", children: [
@@ -1519,7 +1553,7 @@ function Settings() {
 }
 
 // styles.css
-var styles_default = "/* Every colour but a machine's own is one of DSH's theme variables. */\n\n.dr { color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dr, .dr * { box-sizing: border-box; }\n:where(.dr) :where(h2, h3, p, ul, ol, fieldset, legend, blockquote) { margin: 0; padding: 0; border: 0; min-width: 0; list-style: none; overflow-wrap: anywhere; }\n.dr h2 { font-size: 16px; line-height: 24px; font-weight: 500; outline: none; }\n.dr h3 { font-size: 14px; font-weight: 500; }\n.dr :is(button, input, select) { font-family: inherit; }\n.dr button { flex: none; max-width: 100%; white-space: nowrap; }\n.dr code { font: 13px/20px var(--ds-font-family-code); overflow-wrap: anywhere; user-select: all; }\n.dr blockquote { flex: none; max-height: 160px; overflow: auto; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); color: var(--dsw-alias-label-secondary); white-space: pre-wrap; }\n.dr :is(button, [type=checkbox], .dr-swatches input):focus-visible,\n.dr :is(.dr-segments label, .dr-select):has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n\n/* Small parts */\n.dr-row { display: flex; align-items: center; gap: 8px; min-width: 0; }\n.dr-spacer { flex: 1; min-width: 0; }\n.dr-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-hint { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; }\n.dr-error { color: var(--dsw-alias-state-error-primary); font-size: 12px; line-height: 18px; }\n.dr .dr-danger { color: var(--dsw-alias-state-error-primary); }\n.dr-actions { display: flex; flex: none; gap: 8px; }\n.dr-chips { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; max-width: 100%; }\n.dr-chips > .dr-hint { margin-right: 2px; }\n.dr-chips bdi { max-width: 120px; }\n.dr .dr-icon-button { width: 28px; height: 28px; padding: 0; border-radius: 8px; color: var(--dsw-alias-label-secondary); }\n.dr .dr-inline-button { align-self: flex-start; margin-left: -8px; color: var(--dsw-alias-label-secondary); }\n.dr-icon { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n.dr-icon-spinner { animation: dr-spin 0.9s linear infinite; }\n@keyframes dr-spin { to { rotate: 1turn; } }\n@media (prefers-reduced-motion: reduce) { .dr-icon-spinner { animation: none; } }\n\n.dr-notice { display: flex; flex: none; gap: 8px; padding: 8px 12px; border-radius: 12px; background: color-mix(in srgb, var(--dr-tone) 10%, var(--dsw-alias-bg-layer-2)); font-size: 13px; line-height: 20px; text-align: start; }\n.dr-notice-error { --dr-tone: var(--dsw-alias-state-error-primary); }\n.dr-notice-warning { --dr-tone: var(--dsw-alias-state-warn-primary); }\n.dr-notice > .dr-icon { margin-top: 6px; color: var(--dr-tone); }\n.dr-notice > div { flex: 1; min-width: 0; padding: 4px 0; }\n.dr-notice > .dr-actions { align-self: flex-start; }\n.dr-placeholder { display: flex; flex: 1; flex-direction: column; align-items: center; justify-content: safe center; gap: 4px; min-height: 0; overflow: auto; padding: 24px 40px; text-align: center; }\n.dr-placeholder > .dr-icon { width: 28px; height: 28px; margin-bottom: 6px; stroke-width: 0.9; color: var(--dsw-alias-label-tertiary); }\n.dr-placeholder > :is(button, .dr-actions, .dr-chips) { margin-top: 12px; justify-content: center; }\n\n/* A machine's colour tints. It never carries text, so any colour stays legible. */\n.dr-badge, .dr-tile, [data-dshremote]::after { background: color-mix(in srgb, var(--dr-color) 18%, transparent); }\n:is(.dr-badge, .dr-tile, .dr-select) > .dr-icon-server { color: var(--dr-color); }\n.dr-badge { display: inline-flex; flex: none; align-items: center; gap: 4px; max-width: 220px; padding: 1px 8px 1px 6px; border-radius: 6px; font-size: 12px; line-height: 20px; font-weight: 500; vertical-align: middle; }\n.dr-badge bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-badge .dr-icon { width: 14px; height: 14px; }\n.dr-tile { display: grid; flex: none; place-items: center; width: 36px; height: 36px; margin-right: 2px; border-radius: 10px; }\n.dr-tile .dr-icon { width: 20px; height: 20px; }\n[data-dshremote]::after { content: attr(data-dshremote); flex: none; box-sizing: border-box; max-width: 55%; overflow: hidden; padding: 0 6px; border-left: 3px solid var(--dr-color); border-radius: 4px; color: var(--dsw-alias-label-primary); font-size: 11px; line-height: 18px; text-overflow: ellipsis; white-space: nowrap; }\n[data-dshremote-trouble]::after { background: none; outline: 1px dashed var(--dsw-alias-border-l4); outline-offset: -1px; color: var(--dsw-alias-state-error-primary); }\n[role=treeitem][data-dshremote] > :first-child { color: var(--dr-color); }\n[role=treeitem][data-dshremote] > :last-child { order: 1; }\n\n.dr-status { display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); font-size: 12px; font-variant-numeric: tabular-nums; }\n.dr-status .dr-icon { width: 12px; height: 12px; }\n.dr-status:not(.dr-status-connecting)::before { content: ''; width: 7px; height: 7px; border-radius: 50%; background: var(--dr-dot, var(--dsw-alias-label-caption)); }\n.dr-status-connected { --dr-dot: var(--dsw-alias-state-success-primary); }\n.dr-status-offline { --dr-dot: var(--dsw-alias-state-error-primary); }\n.dr-status-removed { --dr-dot: var(--dsw-alias-state-warn-primary); }\n\n/* Dialogs */\n.dr-dialog { max-width: calc(100vw - 32px); max-height: calc(100dvh - 32px); margin: auto; padding: 0; overflow: hidden; border: 1px solid var(--dsw-alias-border-inverted); border-radius: 24px; background: var(--dsw-alias-bg-layer-2); box-shadow: var(--dsw-shadow-lv3); outline: none; }\n.dr-dialog[open], .dr-dialog > form, .dr-dialog > [role=tabpanel] { display: flex; flex-direction: column; min-height: 0; }\n.dr-dialog > [role=tabpanel] { flex: 1; }\n.dr-dialog::backdrop { background: var(--dsw-alias-bg-mask-1, rgb(0 0 0 / 30%)); backdrop-filter: var(--dsw-mask-blur); }\n.dr-dialog-small { width: 420px; }\n.dr-dialog-medium { width: 580px; }\n.dr-dialog-large { width: 680px; height: 580px; }\n.dr-dialog > header { display: flex; align-items: center; gap: 12px; padding: 20px 16px 8px 24px; }\n.dr-dialog > header h2 { flex: 1; }\n.dr-dialog footer { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 12px 24px 24px; }\n.dr-dialog footer > button { min-width: 72px; }\n.dr-dialog footer .dr-checkbox { margin-left: 8px; }\n.dr-subtitle { margin-top: -8px; padding: 0 24px 4px; }\n.dr-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; overflow-y: auto; padding: 8px 24px; }\n\n/* Forms */\n.dr-columns { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }\n.dr-columns-address { grid-template-columns: 1fr 112px; }\n@media (max-width: 560px) { .dr-columns { grid-template-columns: 1fr; } }\n.dr-field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }\n.dr-field > :is(label, legend) { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; font-weight: 500; overflow-wrap: anywhere; }\n.dr-field > legend { margin-bottom: 4px; }\n.dr-row > .dr-input { flex: 1; min-width: 0; }\n.dr-input input { width: 100%; }\n.dr .dr-input input::placeholder { color: var(--dsw-alias-label-caption); }\n.dr .dr-input:has([aria-invalid=true]) { border-color: var(--dsw-alias-state-error-primary); }\n.dr-checkbox { display: flex; align-items: flex-start; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }\n.dr-checkbox input { flex: none; width: 14px; height: 14px; margin: 3px 0 0; accent-color: var(--dsw-alias-brand-primary); }\n.dr-segments { display: flex; height: 32px; padding: 2px; border-radius: 10px; background: var(--dsw-alias-interactive-bg-hover); }\n.dr .dr-segments > * { position: relative; flex: 1 1 auto; padding: 0 12px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 28px; text-align: center; white-space: nowrap; cursor: pointer; }\n.dr .dr-segments > [role=tab] { min-width: 76px; }\n.dr .dr-segments > :is([aria-selected=true], :has(:checked)) { background: var(--dsw-alias-button-elevated-fill); box-shadow: 0 0 0 1px var(--dsw-alias-border-l2); color: var(--dsw-alias-label-primary); }\n.dr-segments input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dr-swatches { display: flex; align-items: center; justify-content: space-between; height: 32px; padding: 0 3px; }\n.dr-swatches input { width: 18px; height: 18px; margin: 0; padding: 0; border: 0; border-radius: 50%; background: var(--dr-color); appearance: none; cursor: pointer; }\n.dr-swatches [data-chosen=false] { background: conic-gradient(#e5534b, #bf8700, #2da44e, #2f81f7, #a371f7, #e5534b); }\n.dr-swatches ::-webkit-color-swatch { opacity: 0; }\n.dr-swatches ::-moz-color-swatch { opacity: 0; }\n.dr-swatches :is(:checked, [data-chosen=true]) { box-shadow: 0 0 0 2px var(--dsw-alias-bg-layer-2), 0 0 0 4px var(--dr-color); }\n.dr .dr-swatches input:focus-visible { outline-offset: 5px; }\n\n/* Settings */\n.dr-settings { display: flex; flex-direction: column; gap: 12px; max-width: 720px; }\n.dr-intro { color: var(--dsw-alias-label-tertiary); }\n.dr-card { display: flex; flex-direction: column; gap: 10px; padding: 12px 14px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-workspaces li { display: flex; gap: 8px; font-size: 13px; }\n.dr-workspaces .dr-icon { margin-top: 3px; color: var(--dsw-alias-label-tertiary); }\n\n/* The connection test */\n.dr-test { flex: none; padding: 10px 12px 0; border-radius: 12px; background: var(--dsw-alias-interactive-bg-hover); font-size: 12px; line-height: 18px; }\n.dr-test ol { display: grid; grid-template-columns: 16px fit-content(140px) 1fr auto; gap: 3px 8px; }\n.dr-test ol:not(:empty) { margin-bottom: 8px; padding-bottom: 8px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-test li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; }\n.dr-test .dr-icon { display: block; width: 14px; height: 18px; stroke-width: 1.6; }\n.dr-step-detail, .dr-step-time { color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; }\n.dr-step-detail > span { display: block; color: var(--dsw-alias-label-primary); }\n.dr-step-time { text-align: end; white-space: nowrap; }\n.dr-step-ok .dr-icon { color: var(--dsw-alias-state-success-primary); }\n.dr-step-warning .dr-icon { color: var(--dsw-alias-state-warn-primary); }\n.dr-step-failed :is(.dr-icon, .dr-step-detail) { color: var(--dsw-alias-state-error-primary); }\n.dr-verdict { padding-bottom: 10px; scroll-margin: 8px; }\n.dr-verdict p { display: flex; gap: 10px; font-size: 13px; font-weight: 500; }\n.dr-verdict > span { display: block; margin: 2px 0 0 24px; }\n\n/* The directory flow */\n.dr-machine-bar { flex-wrap: wrap; padding: 8px 24px 4px; }\n.dr-select { position: relative; display: flex; align-items: center; max-width: 290px; margin-right: 4px; border-radius: 8px; }\n.dr-select select { width: 100%; height: 32px; padding: 0 28px 0 32px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-2); color: inherit; font-size: 13px; text-overflow: ellipsis; appearance: none; outline: none; cursor: pointer; }\n.dr-select .dr-icon { position: absolute; left: 9px; pointer-events: none; }\n.dr-select .dr-icon-chevron { right: 8px; left: auto; rotate: 90deg; color: var(--dsw-alias-label-tertiary); }\n.dr-browser { flex: 1; gap: 10px; padding-bottom: 4px; }\n.dr-pane { display: flex; flex: 1; flex-direction: column; min-height: 120px; overflow: hidden; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-pane > .dr-row { gap: 4px; padding: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-pane .dr-input { flex: 0 1 210px; transition: flex-basis var(--ds-transition-duration); }\n.dr-pane .dr-input:has(input:not(:placeholder-shown)) { flex-basis: 320px; }\n.dr-crumbs { display: flex; flex: 1; min-width: 0; overflow-x: auto; scrollbar-width: none; color: var(--dsw-alias-label-tertiary); }\n.dr-crumbs > span { display: flex; flex: none; align-items: center; }\n.dr-crumbs .dr-icon { width: 12px; }\n.dr .dr-crumbs button { min-width: 24px; height: 28px; padding: 0 6px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; outline-offset: -2px; cursor: pointer; }\n.dr .dr-crumbs [aria-current] { color: var(--dsw-alias-label-primary); font-weight: 500; }\n.dr-folders { flex: 1; min-height: 0; margin: 4px 0; overflow-y: auto; overflow-anchor: none; outline: none; }\n[aria-busy=true] > .dr-folders { opacity: 0.45; transition: opacity 0.15s 0.15s; }\n.dr-folders [role=option] { display: flex; align-items: center; gap: 10px; margin: 0 4px; padding: 0 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dr-folders .dr-icon { color: var(--dsw-alias-label-tertiary); }\n.dr .dr-crumbs button:hover, .dr-folders [role=option]:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dr-folders [role=option][aria-selected=true] { background: var(--dsw-alias-interactive-bg-active); }\n\n/* Above the composer */\n.dr-strip { display: flex; flex-direction: column; gap: 8px; width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px)); max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; }\n.dr-strip > .dr-row { padding: 0 14px 0 10px; }\n";
+var styles_default = "/* Every colour but a machine's own is one of DSH's theme variables. */\n\n.dr { color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dr, .dr * { box-sizing: border-box; }\n:where(.dr) :where(h2, h3, p, ul, ol, fieldset, legend, blockquote) { margin: 0; padding: 0; border: 0; min-width: 0; list-style: none; overflow-wrap: anywhere; }\n.dr h2 { font-size: 16px; line-height: 24px; font-weight: 500; outline: none; }\n.dr h3 { font-size: 14px; font-weight: 500; }\n.dr :is(button, input, select) { font-family: inherit; }\n.dr button { flex: none; max-width: 100%; white-space: nowrap; }\n.dr code { font: 13px/20px var(--ds-font-family-code); overflow-wrap: anywhere; user-select: all; }\n.dr blockquote { flex: none; max-height: 160px; overflow: auto; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); color: var(--dsw-alias-label-secondary); white-space: pre-wrap; }\n.dr :is(button, [type=checkbox], .dr-swatches input):focus-visible,\n.dr :is(.dr-segments label, .dr-select):has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n\n/* Small parts */\n.dr-row { display: flex; align-items: center; gap: 8px; min-width: 0; }\n.dr-spacer { flex: 1; min-width: 0; }\n.dr-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-hint { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; }\n.dr-error { color: var(--dsw-alias-state-error-primary); font-size: 12px; line-height: 18px; }\n.dr .dr-danger { color: var(--dsw-alias-state-error-primary); }\n.dr-actions { display: flex; flex: none; gap: 8px; }\n.dr-chips { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; max-width: 100%; }\n.dr-chips > .dr-hint { margin-right: 2px; }\n.dr-chips bdi { max-width: 120px; }\n.dr .dr-icon-button { width: 28px; height: 28px; padding: 0; border-radius: 8px; color: var(--dsw-alias-label-secondary); }\n.dr .dr-inline-button { align-self: flex-start; margin-left: -8px; color: var(--dsw-alias-label-secondary); }\n.dr-icon { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n.dr-icon-spinner { animation: dr-spin 0.9s linear infinite; }\n@keyframes dr-spin { to { rotate: 1turn; } }\n@media (prefers-reduced-motion: reduce) { .dr-icon-spinner { animation: none; } }\n\n.dr-notice { display: flex; flex: none; gap: 8px; padding: 8px 12px; border-radius: 12px; background: color-mix(in srgb, var(--dr-tone) 10%, var(--dsw-alias-bg-layer-2)); font-size: 13px; line-height: 20px; text-align: start; }\n.dr-notice-error { --dr-tone: var(--dsw-alias-state-error-primary); }\n.dr-notice-warning { --dr-tone: var(--dsw-alias-state-warn-primary); }\n.dr-notice > .dr-icon { margin-top: 6px; color: var(--dr-tone); }\n.dr-notice > div { flex: 1; min-width: 0; padding: 4px 0; }\n.dr-notice > .dr-actions { align-self: flex-start; }\n.dr-placeholder { display: flex; flex: 1; flex-direction: column; align-items: center; justify-content: safe center; gap: 4px; min-height: 0; overflow: auto; padding: 24px 40px; text-align: center; }\n.dr-placeholder > .dr-icon { width: 28px; height: 28px; margin-bottom: 6px; stroke-width: 0.9; color: var(--dsw-alias-label-tertiary); }\n.dr-placeholder > :is(button, .dr-actions, .dr-chips) { margin-top: 12px; justify-content: center; }\n\n/* A machine's colour tints. It never carries text, so any colour stays legible. */\n.dr-badge, .dr-tile, [data-dshremote]::after { background: color-mix(in srgb, var(--dr-color) 18%, transparent); }\n:is(.dr-badge, .dr-tile, .dr-select) > .dr-icon-server { color: var(--dr-color); }\n.dr-badge { display: inline-flex; flex: none; align-items: center; gap: 4px; max-width: 220px; padding: 1px 8px 1px 6px; border-radius: 6px; font-size: 12px; line-height: 20px; font-weight: 500; vertical-align: middle; }\n.dr-badge bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-badge .dr-icon { width: 14px; height: 14px; }\n.dr-tile { display: grid; flex: none; place-items: center; width: 36px; height: 36px; margin-right: 2px; border-radius: 10px; }\n.dr-tile .dr-icon { width: 20px; height: 20px; }\n[data-dshremote]::after { content: attr(data-dshremote); flex: none; box-sizing: border-box; max-width: 55%; overflow: hidden; padding: 0 6px; border-left: 3px solid var(--dr-color); border-radius: 4px; color: var(--dsw-alias-label-primary); font-size: 11px; line-height: 18px; text-overflow: ellipsis; white-space: nowrap; }\n[data-dshremote-trouble]::after { background: none; outline: 1px dashed var(--dsw-alias-border-l4); outline-offset: -1px; color: var(--dsw-alias-state-error-primary); }\n[role=treeitem][data-dshremote] > :first-child { color: var(--dr-color); }\n[role=treeitem][data-dshremote] > :last-child { order: 1; }\n\n.dr-status { display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); font-size: 12px; font-variant-numeric: tabular-nums; }\n.dr-status .dr-icon { width: 12px; height: 12px; }\n.dr-status:not(.dr-status-connecting)::before { content: ''; width: 7px; height: 7px; border-radius: 50%; background: var(--dr-dot, var(--dsw-alias-label-caption)); }\n.dr-status-connected { --dr-dot: var(--dsw-alias-state-success-primary); }\n.dr-status-offline { --dr-dot: var(--dsw-alias-state-error-primary); }\n.dr-status-removed { --dr-dot: var(--dsw-alias-state-warn-primary); }\n\n/* Dialogs */\n.dr-dialog { max-width: calc(100vw - 32px); max-height: calc(100dvh - 32px); margin: auto; padding: 0; overflow: hidden; border: 1px solid var(--dsw-alias-border-inverted); border-radius: 24px; background: var(--dsw-alias-bg-layer-2); box-shadow: var(--dsw-shadow-lv3); outline: none; }\n.dr-dialog[open], .dr-dialog > form, .dr-dialog > [role=tabpanel] { display: flex; flex-direction: column; min-height: 0; }\n.dr-dialog > [role=tabpanel] { flex: 1; }\n.dr-dialog::backdrop { background: var(--dsw-alias-bg-mask-1, rgb(0 0 0 / 30%)); backdrop-filter: var(--dsw-mask-blur); }\n.dr-dialog-small { width: 420px; }\n.dr-dialog-medium { width: 580px; }\n.dr-dialog-large { width: 680px; height: 580px; }\n.dr-dialog > header { display: flex; align-items: center; gap: 12px; padding: 20px 16px 8px 24px; }\n.dr-dialog > header h2 { flex: 1; }\n.dr-dialog footer { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 12px 24px 24px; }\n.dr-dialog footer > button { min-width: 72px; }\n.dr-dialog footer .dr-checkbox { margin-left: 8px; }\n.dr-subtitle { margin-top: -8px; padding: 0 24px 4px; }\n.dr-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; overflow-y: auto; padding: 8px 24px; }\n\n/* Forms */\n.dr-columns { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }\n.dr-columns-address { grid-template-columns: 1fr 112px; }\n@media (max-width: 560px) { .dr-columns { grid-template-columns: 1fr; } }\n.dr-field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }\n.dr-field > :is(label, legend) { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; font-weight: 500; overflow-wrap: anywhere; }\n.dr-field > legend { margin-bottom: 4px; }\n.dr-row > .dr-input { flex: 1; min-width: 0; }\n.dr-input input { width: 100%; }\n.dr .dr-input input::placeholder { color: var(--dsw-alias-label-caption); }\n.dr .dr-input:has([aria-invalid=true]) { border-color: var(--dsw-alias-state-error-primary); }\n.dr-checkbox { display: flex; align-items: flex-start; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }\n.dr-checkbox input { flex: none; width: 14px; height: 14px; margin: 3px 0 0; accent-color: var(--dsw-alias-brand-primary); }\n.dr-segments { display: flex; height: 32px; padding: 2px; border-radius: 10px; background: var(--dsw-alias-interactive-bg-hover); }\n.dr .dr-segments > * { position: relative; flex: 1 1 auto; padding: 0 12px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 28px; text-align: center; white-space: nowrap; cursor: pointer; }\n.dr .dr-segments > [role=tab] { min-width: 76px; }\n.dr .dr-segments > :is([aria-selected=true], :has(:checked)) { background: var(--dsw-alias-button-elevated-fill); box-shadow: 0 0 0 1px var(--dsw-alias-border-l2); color: var(--dsw-alias-label-primary); }\n.dr-segments input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dr-swatches { display: flex; align-items: center; justify-content: space-between; height: 32px; padding: 0 3px; }\n.dr-swatches input { width: 18px; height: 18px; margin: 0; padding: 0; border: 0; border-radius: 50%; background: var(--dr-color); appearance: none; cursor: pointer; }\n.dr-swatches [data-chosen=false] { background: conic-gradient(#e5534b, #bf8700, #2da44e, #2f81f7, #a371f7, #e5534b); }\n.dr-swatches ::-webkit-color-swatch { opacity: 0; }\n.dr-swatches ::-moz-color-swatch { opacity: 0; }\n.dr-swatches :is(:checked, [data-chosen=true]) { box-shadow: 0 0 0 2px var(--dsw-alias-bg-layer-2), 0 0 0 4px var(--dr-color); }\n.dr .dr-swatches input:focus-visible { outline-offset: 5px; }\n\n/* Settings */\n.dr-settings { display: flex; flex-direction: column; gap: 12px; max-width: 720px; }\n.dr-intro { color: var(--dsw-alias-label-tertiary); }\n.dr-card { display: flex; flex-direction: column; gap: 10px; padding: 12px 14px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-workspaces li { display: flex; gap: 8px; font-size: 13px; }\n.dr-workspaces .dr-icon { margin-top: 3px; color: var(--dsw-alias-label-tertiary); }\n\n/* The connection test */\n.dr-test { flex: none; padding: 10px 12px 0; border-radius: 12px; background: var(--dsw-alias-interactive-bg-hover); font-size: 12px; line-height: 18px; }\n.dr-test ol { display: grid; grid-template-columns: 16px fit-content(140px) 1fr auto; gap: 3px 8px; }\n.dr-test ol:not(:empty) { margin-bottom: 8px; padding-bottom: 8px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-test li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; }\n.dr-test .dr-icon { display: block; width: 14px; height: 18px; stroke-width: 1.6; }\n.dr-step-detail, .dr-step-time { color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; }\n.dr-step-detail > span { display: block; color: var(--dsw-alias-label-primary); }\n.dr-step-time { text-align: end; white-space: nowrap; }\n.dr-step-ok .dr-icon { color: var(--dsw-alias-state-success-primary); }\n.dr-step-warning .dr-icon { color: var(--dsw-alias-state-warn-primary); }\n.dr-step-failed :is(.dr-icon, .dr-step-detail) { color: var(--dsw-alias-state-error-primary); }\n.dr-verdict { padding-bottom: 10px; scroll-margin: 8px; }\n.dr-verdict p { display: flex; gap: 10px; font-size: 13px; font-weight: 500; }\n.dr-verdict > span { display: block; margin: 2px 0 0 24px; }\n\n/* The directory flow */\n.dr-machine-bar { flex-wrap: wrap; padding: 8px 24px 4px; }\n.dr-select { position: relative; display: flex; align-items: center; max-width: 290px; margin-right: 4px; border-radius: 8px; }\n.dr-select select { width: 100%; height: 32px; padding: 0 28px 0 32px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-2); color: inherit; font-size: 13px; text-overflow: ellipsis; appearance: none; outline: none; cursor: pointer; }\n.dr-select .dr-icon { position: absolute; left: 9px; pointer-events: none; }\n.dr-select .dr-icon-chevron { right: 8px; left: auto; rotate: 90deg; color: var(--dsw-alias-label-tertiary); }\n.dr-browser { flex: 1; gap: 10px; padding-bottom: 4px; }\n.dr-pane { display: flex; flex: 1; flex-direction: column; min-height: 120px; overflow: hidden; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-pane > .dr-row { gap: 6px; padding: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-pane .dr-input { flex: 0 1 210px; }\n.dr-pane .dr-input:has(input:not(:placeholder-shown)) { flex-basis: 320px; }\n.dr-crumbs { display: flex; flex: 1; min-width: 0; overflow-x: auto; scrollbar-width: none; color: var(--dsw-alias-label-tertiary); }\n.dr-crumbs > span { display: flex; flex: none; align-items: center; }\n.dr-crumbs .dr-icon { width: 12px; }\n.dr .dr-crumbs button { min-width: 24px; max-width: 200px; height: 28px; overflow: hidden; text-overflow: ellipsis; padding: 0 6px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; outline-offset: -2px; cursor: pointer; }\n.dr .dr-crumbs [aria-current] { color: var(--dsw-alias-label-primary); font-weight: 500; }\n.dr-folders { flex: 1; min-height: 0; margin: 4px 0; overflow-y: auto; overflow-anchor: none; outline: none; }\n[aria-busy=true] > .dr-folders { opacity: 0.45; transition: opacity 0.15s 0.15s; }\n.dr-folders [role=option] { display: flex; align-items: center; gap: 10px; margin: 0 4px; padding: 0 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dr-folders .dr-icon { color: var(--dsw-alias-label-tertiary); }\n.dr .dr-crumbs button:hover, .dr-folders [role=option]:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dr-folders [role=option][aria-selected=true] { background: var(--dsw-alias-interactive-bg-active); }\n\n@media (max-width: 560px) {\n  .dr-pane > .dr-row { flex-wrap: wrap; }\n  .dr .dr-pane > .dr-row > .dr-input { flex: 1 1 100%; }\n  [role=tabpanel] > footer > .dr-spacer { flex-basis: 100%; }\n}\n\n/* Above the composer */\n.dr-strip { display: flex; flex-direction: column; gap: 8px; width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px)); max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; }\n.dr-strip > .dr-row { padding: 0 14px 0 10px; }\n";
 
 // index.tsx
 var import_jsx_runtime20 = require("react/jsx-runtime");
