@@ -1,5 +1,5 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useId, useLayoutEffect, useRef, type ReactNode, type SyntheticEvent } from 'react'
+import { useEffect, useId, useLayoutEffect, useRef, type ReactNode, type SyntheticEvent } from 'react'
 import { createPortal } from 'react-dom'
 import { Icon } from './Icon.js'
 import { t } from './text.js'
@@ -23,11 +23,20 @@ export function Dialog(props: { title: string; size: 'small' | 'medium' | 'large
     return () => dialog?.close()
   }, [])
 
-  const cancel = (event: SyntheticEvent): void => {
+  const cancel = (event: KeyboardEvent | SyntheticEvent): void => {
     event.preventDefault()
     event.stopPropagation()
     props.onClose()
   }
+  // Left alone, Escape also closes DSH's settings, and Chromium closes a dialog that no click opened together with the one below.
+  useEffect(() => {
+    const escape = (event: KeyboardEvent): void => {
+      const topmost = [...document.querySelectorAll('.dr-dialog')].at(-1) === element.current
+      if (event.key === 'Escape' && topmost && !event.isComposing && !event.defaultPrevented) cancel(event)
+    }
+    window.addEventListener('keydown', escape, true)
+    return () => window.removeEventListener('keydown', escape, true)
+  })
   return createPortal(
     <dialog ref={element} tabIndex={-1} className={`dr dr-dialog dr-dialog-${props.size}`} aria-labelledby={titleId} onCancel={cancel} onKeyDown={keepInside} onClick={keepInside} onPaste={keepInside} onSubmit={keepInside}>
       <header>

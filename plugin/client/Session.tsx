@@ -23,7 +23,7 @@ export function SessionBadge(props: SessionProps) {
   const place = usePlace(props)
   if (!place) return null
   return (
-    <span className="dr" title={`${place.machine.destination}:${place.workspace.path}`}>
+    <span className="dr dr-row" title={`${place.machine.destination}:${place.workspace.path}`}>
       <Badge form={place.machine.form} />
     </span>
   )

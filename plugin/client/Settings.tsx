@@ -23,16 +23,15 @@ export function Settings() {
   const title = useRef<HTMLHeadingElement>(null)
   return (
     <section className="dr dr-settings">
+      <h2 ref={title} tabIndex={-1}>
+        {t('machines.title')}
+      </h2>
       <div className="dr-row">
-        <h2 ref={title} tabIndex={-1}>
-          {t('machines.title')}
-        </h2>
-        <span className="dr-spacer" />
+        <p className="dr-intro dr-spacer">{t('machines.intro')}</p>
         <Button size="sm" variant="primary" icon={<Icon name="plus" />} disabled={problem !== undefined} onClick={() => setAdding(true)}>
           {t('machine.add')}
         </Button>
       </div>
-      <p className="dr-intro">{t('machines.intro')}</p>
       <ProblemNotice problem={problem} />
       {!loaded && <Placeholder icon="spinner" title={t('loading')} />}
       {loaded && !problem && machines.length === 0 && (

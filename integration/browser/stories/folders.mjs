@@ -40,6 +40,7 @@ await story(async ({ page }) => {
   await flow.getByRole('checkbox', { name: 'Show hidden' }).uncheck()
 
   // Entering a folder is one call.
+  await shows(flow, 'Connected')
   const calls = []
   page.on('request', (request) => calls.push(new URL(request.url()).pathname))
   await rows.first().click()

@@ -23,6 +23,10 @@ async function enter(question, label, text) {
 await story(async ({ page, openPage }) => {
   const flow = await openFlow(page, 'Remote')
   const unlock = dialog(page, 'Unlock the key for vault')
+  await unlock.waitFor()
+  await page.keyboard.press('Escape')
+  await shows(flow, 'the question was cancelled')
+  await button(flow, 'Try again').click()
   await enter(unlock, 'Passphrase', 'open says me')
   await shows(unlock, 'That was not accepted')
   await shot(page, 'ask-passphrase')
