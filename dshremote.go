@@ -51,6 +51,7 @@ func Open(options Options) *Client {
 	c.Pool = sshpool.New(sshpool.Config{
 		StateDir: options.StateDir, Machines: c.Machines, Prompter: options.Prompter, Logger: options.Logger,
 		AskAboutHostKeys: options.AskAboutHostKeys,
+		Removed:          func(machine string) { c.Leave(machine) },
 	})
 	c.Providers = provider.New(provider.Config{
 		Machines: c.Machines, Anchors: c.Anchors, Connect: connectSSH(c.Pool),

@@ -103,6 +103,18 @@ func TestACutTransferIsNeitherAWholeReadNorASave(t *testing.T) {
 	s.awaitSh("cat f; ls -A", "old\nbig\nf\n")
 }
 
+func TestRemovingAMachineEndsOurWorkThere(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	job := s.start(s.ctx(), s.command("bash", "-c", "echo ready; exec sleep 600"))
+	job.awaitOutput("ready")
+	s.cli(0, "", "machine", "remove", "box")
+	if got := job.wait(); got.err == nil && got.Signal == "" {
+		t.Errorf("the command ended with %+v", got.Exit)
+	}
+	s.awaitTidy()
+}
+
 func TestTheLeaseEndsWhatAVanishedClientLeft(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
