@@ -59,7 +59,7 @@ function unescapeName(name) {
 }
 function readRecord(file) {
     try {
-        const { machine, path } = JSON.parse(readFileSync(file, 'utf8'));
+        const { machine, path } = JSON.parse(new TextDecoder().decode(readFileSync(file)));
         if (typeof machine === 'string' && typeof path === 'string')
             return { machine, path };
     }

@@ -81,7 +81,7 @@ function unescapeName(name: string): string {
 
 function readRecord(file: string): { machine: string; path: string } {
   try {
-    const { machine, path } = JSON.parse(readFileSync(file, 'utf8')) as Record<string, unknown>
+    const { machine, path } = JSON.parse(new TextDecoder().decode(readFileSync(file))) as Record<string, unknown>
     if (typeof machine === 'string' && typeof path === 'string') return { machine, path }
   } catch {
     // The folder is remote all the same.
