@@ -32,9 +32,5 @@ section setsid
 # Only with -w does it remark on every signal that ends the command.
 if setsid -f -w true 2>/dev/null; then echo "$(command -v setsid) -f -w"; else command -v setsid || command -v perl; fi
 
-# Called again while there is none, so that installing it takes effect at once.
-find_ripgrep() {
-	section rg
-	command -v rg && section rg-version && rg --version
-}
-find_ripgrep
+section rg
+command -v rg && section rg-version && rg --version

@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -11,32 +12,26 @@ import (
 	"github.com/dshremote/dshremote/provider/internal/search"
 )
 
+// oldestRipgrep is the first major version that answers as DSH's does. Older ones
+// sort only within a folder, and differ in their globs, patterns and errors.
+const oldestRipgrep = 14
+
 // ripgrep is how to run the machine's rg.
 type ripgrep struct {
-	program string
-	version int
+	program string // "" if it has none that will do
 	policy  Policy
 }
 
 // findRipgrep prefers the system's rg. One that only the login PATH leads to may
-// lie where an agent can write, so it runs read-only. A miss is not remembered,
-// so that installing rg takes effect at once.
+// lie where an agent can write, so it runs read-only.
 func (h *host) findRipgrep(ctx context.Context, on *link) (ripgrep, error) {
 	on.environment.Prepare()
 	session, err := on.session(ctx)
 	if err != nil {
 		return ripgrep{}, err
 	}
-	facts := session.facts
-	if facts.Ripgrep == "" {
-		reply, err := session.Call(ctx, "find_ripgrep")
-		if err != nil {
-			return ripgrep{}, err
-		}
-		facts.readRipgrep(reply)
-	}
-	if facts.Ripgrep != "" {
-		return ripgrep{facts.Ripgrep, majorOf(facts.RipgrepVersion), Unconfined}, nil
+	if session.facts.UsesRipgrep() {
+		return ripgrep{session.facts.Ripgrep, Unconfined}, nil
 	}
 
 	banner := &boundedBuffer{limit: 4096, lossy: true}
@@ -44,17 +39,22 @@ func (h *host) findRipgrep(ctx context.Context, on *link) (ripgrep, error) {
 	_, err = h.providers.Subprocess.Run(ctx, Command{
 		Dir: Place{Machine: h.machine, Path: "/"}, Argv: []string{found.program, "--version"}, Policy: found.policy, Stdout: banner,
 	})
-	if code := CodeOf(err); code == NoProgram || code == SandboxUnavailable {
-		return ripgrep{}, errorf(NoProgram, "searching needs ripgrep (rg), which %s lacks: install it there, "+
-			"or search with grep and find in a command", h.label())
+	if code := CodeOf(err); err != nil && code != NoProgram && code != SandboxUnavailable {
+		return ripgrep{}, err
 	}
-	found.version = majorOf(parseRipgrepVersion(string(banner.data)))
-	return found, err
+	if majorOf(parseRipgrepVersion(string(banner.data))) < oldestRipgrep {
+		return ripgrep{}, context.Cause(ctx)
+	}
+	return found, nil
 }
+
+// UsesRipgrep tells whether the system's rg is recent enough to search with.
+func (f Facts) UsesRipgrep() bool { return majorOf(f.RipgrepVersion) >= oldestRipgrep }
 
 // Ripgrep runs the machine's rg with command.Argv as its arguments; the
 // command's policy is not used. Paths after "--" are routed from command.Dir, and
-// results that lie in it are shown relative to it.
+// results that lie in it are shown relative to it. Without rg the answer is the
+// same, but only for the arguments that docs/search.md lists.
 func (s *Subprocess) Ripgrep(ctx context.Context, command Command) (Exit, error) {
 	args := slices.Clone(command.Argv)
 	_, paths := search.Split(args)
@@ -80,11 +80,41 @@ func (s *Subprocess) Ripgrep(ctx context.Context, command Command) (Exit, error)
 	if err != nil {
 		return Exit{}, h.unavailable(ctx, err)
 	}
-	run := search.Plan(rg.program, rg.version, command.Dir.Path, args, cmp.Or(command.Stdout, io.Discard), cmp.Or(command.Stderr, io.Discard))
-	command.Argv, command.Policy = run.Argv, rg.policy
-	command.Stdout, command.Stderr = run.Stdout, run.Stderr
-	exit, err := s.Run(ctx, command)
-	return exit, cmp.Or(err, run.Finish())
+	stdout, flush := search.Shorten(command.Dir.Path, args, cmp.Or(command.Stdout, io.Discard))
+	command.Argv, command.Policy, command.Stdout = append([]string{cmp.Or(rg.program, "rg")}, args...), rg.policy, stdout
+	run := s.Run
+	if rg.program == "" {
+		run = s.emulateRipgrep
+	}
+	exit, err := run(ctx, command)
+	return exit, cmp.Or(err, flush())
+}
+
+var errSignalled = errors.New("ended by a signal")
+
+// emulateRipgrep stands in for running rg.
+func (s *Subprocess) emulateRipgrep(ctx context.Context, rg Command) (Exit, error) {
+	rg.Policy = Unconfined
+	if err := rg.validate(); err != nil {
+		return Exit{}, err
+	}
+	var last Exit
+	run := func(ctx context.Context, argv []string, stdout, stderr io.Writer) (err error) {
+		step := rg
+		step.Argv, step.Stdin, step.Stdout, step.Stderr = argv, nil, stdout, stderr
+		if last, err = s.Run(ctx, step); err == nil && last.Signal != "" {
+			return errSignalled
+		}
+		return err
+	}
+	code, err := search.Emulate(ctx, run, rg.Argv[1:], rg.Stdout, cmp.Or(rg.Stderr, io.Discard))
+	switch {
+	case errors.Is(err, errSignalled):
+		return last, nil
+	case errors.Is(err, search.ErrUnsupported):
+		return Exit{}, errorf(NoProgram, "%s: %w", s.providers.host(rg.Dir.Machine).label(), err)
+	}
+	return Exit{Code: code}, err
 }
 
 // GlobArgs are the arguments of DSH's glob tool: all files that match, ignored

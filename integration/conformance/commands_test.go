@@ -162,11 +162,11 @@ func TestInstallingWhatWasMissingTakesEffectAtOnce(t *testing.T) {
 	confined := s.command("touch", "ran")
 	confined.Policy = provider.Policy{Mode: provider.WorkspaceWrite, Workspace: s.dir.Path}
 	search := func() error {
-		_, err := s.Subprocess.Ripgrep(s.ctx(), s.command("needle"))
+		_, err := s.Subprocess.Ripgrep(s.ctx(), s.command("--json", "--regexp=needle"))
 		return err
 	}
 	s.fails(s.run(confined).err, provider.SandboxUnavailable, "install bubblewrap")
-	s.fails(search(), provider.NoProgram, "ripgrep")
+	s.must(search())
 	s.equal(s.sh("ls"), "f\n")
 
 	s.host.RootSh(t, "mv /root/bwrap /root/rg /usr/bin")

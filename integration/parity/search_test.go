@@ -8,11 +8,15 @@ import (
 
 const usePackagedRipgrep = "cp /run/share/dsh/node_modules/@vscode/ripgrep*/bin/rg /usr/bin/rg"
 
-// withEachRipgrep runs a script with the system's rg on the machine, and with
-// the version that stock DSH carries.
+// withEachRipgrep runs a script on a machine without rg, and on one with the
+// version that stock DSH carries.
 func withEachRipgrep(t *testing.T, sc scene, script func(p *twin)) {
 	t.Parallel()
-	t.Run("system", func(t *testing.T) { play(t, sc, script) })
+	t.Run("none", func(t *testing.T) {
+		bare := sc
+		bare.rootSetup += "\nrm -f /usr/bin/rg /usr/local/bin/rg"
+		play(t, bare, script)
+	})
 	t.Run("packaged", func(t *testing.T) {
 		packaged := sc
 		packaged.rootSetup += "\n" + usePackagedRipgrep
@@ -73,7 +77,7 @@ func TestSearchFindsWhatRipgrepFinds(t *testing.T) {
 		p.same(grep("nul\x00"), "Error")
 		p.same(grep("x").With("include", "[unclosed"), "Error")
 		p.same(grep("x").With("path", "missing"), "No such file")
-		p.differ(grep("x").With("path", "loop"), "os error 40", "os error 40") // each rg has its own words
+		p.same(grep("x").With("path", "loop"), "os error 40")
 		spill = lastSpill(p.same(grep("^row"), "250 of 400"))
 		p.same(grep("row 399").With("path", spill), "Found 1 match")
 
@@ -82,7 +86,7 @@ func TestSearchFindsWhatRipgrepFinds(t *testing.T) {
 		p.sh("chmod 0 locked/closed")
 		p.same(grep("needle").With("path", "locked"), "Permission denied")
 		p.same(glob("*").With("path", "locked"), "Permission denied")
-		p.sh("yes flood | head -n 200000 >flood")
+		p.sh("yes flood | head -n 250000 >flood")
 		p.same(grep("flood").With("path", "flood"), "Error")
 	})
 }

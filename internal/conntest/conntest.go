@@ -140,8 +140,8 @@ func (t *test) describe(facts provider.Facts) {
 	} else {
 		t.add(Step{Stage: StageSystem, Status: Warning, Detail: facts.System + ", with no bash", Fix: "scripts run in sh, and the model is told so"}, 0)
 	}
-	if facts.Ripgrep == "" {
-		t.add(Step{Stage: StageSearch, Status: Warning, Detail: "no ripgrep, which glob and grep need", Fix: "install ripgrep on the machine"}, 0)
+	if !facts.UsesRipgrep() {
+		t.add(Step{Stage: StageSearch, Status: OK, Detail: "find and grep; ripgrep 14 or later would be faster"}, 0)
 	} else {
 		t.add(Step{Stage: StageSearch, Status: OK, Detail: fmt.Sprintf("ripgrep %s (%s)", facts.RipgrepVersion, facts.Ripgrep)}, 0)
 	}
