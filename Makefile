@@ -47,6 +47,7 @@ bench: package ## Time the agent's steps at 0, 40 and 100 ms RTT beside stock DS
 	@scripts/setup.sh system dsh
 	go run $(AS_ROOT) ./integration/bench
 	go run $(AS_ROOT) ./integration/login/coldbench
+	go run $(AS_ROOT) ./integration/searchbench
 
 demo: ## Watch DSH fix a failing test over SSH; needs no API key and no server
 	@scripts/setup.sh dsh

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
@@ -119,9 +120,13 @@ func (s *search) read(sections *shell.Sections) error {
 				return nil
 			}
 		case "nul":
-			finish = func() (err error) {
-				lines, err = s.openFile(subject, string(body.data))
-				return err
+			finish = func() error {
+				position, err := strconv.Atoi(string(body.data))
+				if err != nil {
+					return shell.Malformed("offset", body.data)
+				}
+				lines = s.openFile(subject, position-1)
+				return nil
 			}
 		case "lines":
 			writer := &lineWriter{each: s.namedLines()}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -27,16 +26,11 @@ type fileSearch struct {
 	matches int
 }
 
-// openFile takes the position of the first NUL, counted from 1, or 0 for none.
-func (s *search) openFile(file, position string) (*fileSearch, error) {
-	nul, err := strconv.Atoi(strings.TrimSpace(position))
-	if err != nil {
-		return nil, shell.Malformed("offset", []byte(position))
-	}
-	f := &fileSearch{search: s, path: file, nul: nul - 1}
+func (s *search) openFile(file string, nul int) *fileSearch {
+	f := &fileSearch{search: s, path: file, nul: nul}
 	f.over = !f.named() && !s.tree.Wants(file)
 	s.searched = s.searched || !f.over
-	return f, nil
+	return f
 }
 
 // named tells whether the search is of this file alone, so that rg reads it whatever it is.
@@ -45,15 +39,15 @@ func (f *fileSearch) named() bool { return f.path == "." }
 // namedLines reads "./PATH:NUMBER:TEXT", where no colon in PATH has a digit after it.
 func (s *search) namedLines() func([]byte) error {
 	var f *fileSearch
-	return func(line []byte) (err error) {
+	return func(line []byte) error {
 		for at := len("./"); at+1 < len(line); at++ {
 			if line[at] != ':' || line[at+1] < '0' || line[at+1] > '9' {
 				continue
 			}
 			if file := line[len("./"):at]; f == nil || f.path != string(file) {
-				f, err = s.openFile(string(file), "0")
+				f = s.openFile(string(file), -1)
 			}
-			return cmp.Or(err, f.numberedLine(line[at+1:]))
+			return f.numberedLine(line[at+1:])
 		}
 		return shell.Malformed("line of grep", line)
 	}

@@ -81,7 +81,8 @@ func (p *parser) member(open span) set {
 	if p.peek() == end {
 		p.fail("unclosed character class", open)
 	}
-	dash, isRange := p.at, p.take("-")
+	dash := p.at
+	isRange := p.take("-")
 	if p.skipSpace(); !isRange || p.peek() == ']' || p.peek() == '-' {
 		p.at = dash
 		if low.look != nil {
