@@ -12,10 +12,6 @@ import (
 	"github.com/dshremote/dshremote/provider"
 )
 
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
-
 func TestSearchWithoutRipgrep(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{Hide: []string{"rg"}})
