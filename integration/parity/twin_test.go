@@ -249,6 +249,9 @@ func (p *twin) await(results int) (stock, ours model.Turn) {
 // isJobNotice tells the one message whose place in the conversation is a matter of timing.
 func isJobNotice(note string) bool { return strings.HasPrefix(note, "background job ") }
 
+// machineSection is all that the plugin adds to a remote session's system prompt.
+var machineSection = regexp.MustCompile(`\n\nThis session works on the remote machine (.+\n)*.+`)
+
 // compare reports whether the two models were shown the same.
 func (p *twin) compare(calls []model.Call, stock, ours model.Turn) bool {
 	p.t.Helper()
@@ -265,6 +268,9 @@ func (p *twin) compare(calls []model.Call, stock, ours model.Turn) bool {
 	}
 	p.notes = strings.Join(slices.DeleteFunc(stock.Notes, isJobNotice), "\n---\n")
 	same(fmt.Sprint("messages after ", calls), p.notes, strings.Join(slices.DeleteFunc(ours.Notes, isJobNotice), "\n---\n"))
+	if p.anchor != "" {
+		ours.System = machineSection.ReplaceAllString(ours.System, "")
+	}
 	same("system prompt", stock.System, ours.System)
 	same("tool schemas", stock.Tools, ours.Tools)
 	return equal

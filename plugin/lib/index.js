@@ -1,16 +1,21 @@
+import { configure } from './config.js';
 import { findNestedInstructions } from './instructions.js';
+import { describeMachines } from './machine-prompt.js';
 import { hideAnchorsInMessages } from './messages.js';
 import { hideAnchors } from './prompt.js';
 import { service } from './runtime.js';
 import { followSteps } from './steps.js';
 import { servePage } from './web.js';
+export { Config } from './config.js';
 export const name = 'dshremote';
 export function apply(ctx, config) {
+    service.flags = configure(config);
     service.log = (line) => ctx.logger.warn('%s', line);
     ctx.effect(() => () => service.close(), 'dshremote service');
     followSteps(ctx);
     hideAnchors(ctx);
+    describeMachines(ctx);
     hideAnchorsInMessages(ctx);
     findNestedInstructions(ctx);
-    servePage(ctx, config ?? {});
+    servePage(ctx, config);
 }

@@ -9,7 +9,7 @@ export default class RoutingSandbox extends LocalSandboxProvider {
             return Reflect.apply(super.confine, this, [argv, policy, ...rest]);
         }
         const { session, tool } = callerOf(this.ctx);
-        const { sandbox, reason } = session?.confinement ?? {};
+        const { sandbox, reason } = session?.facts?.confinement ?? {};
         if (session && reason && tool?.failure === undefined) {
             session.refused = true;
             throw new SandboxUnavailableError(policy.mode, `on the remote machine, ${reason}`);

@@ -8,8 +8,7 @@ let toolCallCount = 0;
 async function prepare(session, signal) {
     const { result } = await service.ask('prepare', { workspace: session.dir, recheck: session.refused }, signal);
     session.refused = false;
-    session.confinement = result.confinement;
-    session.lacksBash = !result.bash;
+    session.facts = result;
 }
 export function followSteps(ctx) {
     ctx.on('agent/created', ({ agent }) => {

@@ -11,7 +11,7 @@ export function refusal(listensOn, peer, config) {
 export function servePage(root, config) {
     root.inject(['connection', 'webServer'], (ctx) => {
         const { connection, webServer } = ctx;
-        service.flags = ['--web'];
+        service.flags.push('--web');
         const answer = async (...[endpoint, payload, signal, peer]) => {
             const refused = refusal(webServer.host, peer, config);
             if (endpoint === 'local-picker')

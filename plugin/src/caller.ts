@@ -15,6 +15,17 @@ export interface Confinement {
   reason?: string
 }
 
+/** What a machine has, as the Go type `provider.Facts` describes it. */
+export interface Facts {
+  system: string
+  user: string
+  home: string
+  shell: string
+  bash: boolean
+  ripgrep?: string
+  confinement: Confinement
+}
+
 /** With neither field, the path is absent. */
 export interface Probed {
   info?: FsInfo
@@ -44,10 +55,10 @@ export interface RemoteSession {
   probes?: ProbeWindow
   /** The last answers about ".git". Without them, one failed step would move the project's root and drop its instructions. */
   repositories: Map<string, Probed>
-  confinement?: Confinement
+  /** Known once the machine has been reached. */
+  facts?: Facts
   /** Settles when the first attempt to reach the machine has ended. */
   opening?: Promise<unknown>
-  lacksBash?: boolean
   /** Whether its last confined command was refused for want of a sandbox, which may have been installed since. */
   refused?: boolean
 }

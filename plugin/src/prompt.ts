@@ -4,11 +4,6 @@ import type { Context } from '@deepseek-ai/cordis'
 import type { PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
 import { remoteSessionOf } from './caller.js'
 
-const NO_BASH = {
-  name: 'dshremote:no-bash',
-  text: 'This machine has no bash, so the bash tool runs commands with a POSIX sh. Avoid arrays, [[ ]], process substitution and other features of bash.',
-}
-
 const LOCAL_CODE = {
   name: 'dshremote:local-code',
   text: 'The workspace is on another machine than the one where run_code runs. Reach its files and programs only through the tools, never through Node APIs such as fs or child_process.',
@@ -23,7 +18,7 @@ export function hideAnchors(ctx: Context): void {
       if (!session) return assembly
 
       await session.opening
-      const notes = [...(session.lacksBash ? [NO_BASH] : []), ...(assembly.tools.some(({ name }) => name === 'run_code') ? [LOCAL_CODE] : [])]
+      const notes = assembly.tools.some(({ name }) => name === 'run_code') ? [LOCAL_CODE] : []
 
       // Through variables, because their values are not scanned for "{{" again.
       const { path } = session.place

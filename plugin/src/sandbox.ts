@@ -16,7 +16,7 @@ export default class RoutingSandbox extends LocalSandboxProvider {
     }
     const { session, tool } = callerOf(this.ctx)
     // If the machine is not known yet, the service still confines the command or refuses it.
-    const { sandbox, reason } = session?.confinement ?? {}
+    const { sandbox, reason } = session?.facts?.confinement ?? {}
     if (session && reason && tool?.failure === undefined) {
       session.refused = true
       throw new SandboxUnavailableError(policy.mode, `on the remote machine, ${reason}`)

@@ -4,7 +4,7 @@
 import type { Context } from '@deepseek-ai/cordis'
 import type { FsTarget } from '@deepseek-ai/dsh-fs'
 import type { ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
-import { callerOf, remoteSessionOf, toolCalls, type Confinement, type RemoteSession, type ToolCall } from './caller.js'
+import { callerOf, remoteSessionOf, toolCalls, type Facts, type RemoteSession, type ToolCall } from './caller.js'
 import { closeProbes, openProbes } from './probes.js'
 import { service } from './runtime.js'
 import { fileOf } from './target.js'
@@ -19,10 +19,9 @@ const PRIVATE_FILE_SYSTEM =
 let toolCallCount = 0
 
 async function prepare(session: RemoteSession, signal?: AbortSignal): Promise<void> {
-  const { result } = await service.ask<{ confinement: Confinement; bash: boolean }>('prepare', { workspace: session.dir, recheck: session.refused }, signal)
+  const { result } = await service.ask<Facts>('prepare', { workspace: session.dir, recheck: session.refused }, signal)
   session.refused = false
-  session.confinement = result.confinement
-  session.lacksBash = !result.bash
+  session.facts = result
 }
 
 export function followSteps(ctx: Context): void {

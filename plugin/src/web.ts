@@ -35,7 +35,7 @@ export function servePage(root: Context, config: WebConfig): void {
   root.inject(['connection', 'webServer'], (ctx) => {
     const { connection, webServer } = ctx as unknown as WebHost
     // Nobody watches a web server's terminal, so a question there would hang the turn.
-    service.flags = ['--web']
+    service.flags.push('--web')
 
     const answer = async (...[endpoint, payload, signal, peer]: Parameters<Handler>): Promise<unknown> => {
       const refused = refusal(webServer.host, peer, config)

@@ -1,0 +1,18 @@
+import { flagsOf, group, number, perMachine, standardSchema, text, toggle } from './options.js';
+const options = group({
+    prompt: group({
+        enabled: toggle(true),
+        order: number(10),
+        notes: text(''),
+        machineNotes: perMachine(text('')),
+    }),
+    terminals: toggle(true),
+    allowTrustedHosts: toggle(false),
+    verbose: { ...toggle(false), flag: '--verbose' },
+});
+export const Config = standardSchema(options);
+export let config = options.fallback;
+export function configure(chosen) {
+    config = chosen;
+    return flagsOf(options, chosen);
+}

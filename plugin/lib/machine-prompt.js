@@ -1,0 +1,58 @@
+import { remoteSessionOf } from './caller.js';
+import { config } from './config.js';
+import { service } from './runtime.js';
+const SECTION = 'dshremote:machine';
+function quote(fact) {
+    return JSON.stringify(fact.slice(0, 100));
+}
+function factLines(facts) {
+    return [
+        `User ${quote(facts.user)}, system ${quote(facts.system)}, login shell ${quote(facts.shell)}.`,
+        !facts.bash && 'It has no bash, so the bash tool runs commands with a POSIX sh. Avoid arrays, [[ ]], process substitution and other features of bash.',
+        !facts.ripgrep && 'It has no system-wide rg. The glob and grep tools work without it.',
+        !facts.confinement.sandbox && 'It has no sandbox, so commands are refused in every permission mode but danger-full-access.',
+    ].filter((line) => line !== false);
+}
+function describe(name, facts) {
+    const { notes, machineNotes } = config.prompt;
+    return [
+        `This session works on the remote machine ${quote(name)}. Your file, search and shell tools already act there, so do not use ssh to reach it. Paths and localhost are that machine's, not the user's computer's.`,
+        ...(facts ? factLines(facts) : []),
+        notes.trim(),
+        Object.hasOwn(machineNotes, name) && machineNotes[name]?.trim(),
+    ]
+        .filter(Boolean)
+        .join('\n');
+}
+export function describeMachines(ctx) {
+    if (!config.prompt.enabled)
+        return;
+    const written = new WeakMap();
+    const sectionFor = async (session) => {
+        const kept = written.get(session);
+        if (kept)
+            return kept.text;
+        const name = await service.ask('name', { workspace: session.dir }).then(({ result }) => result, () => undefined);
+        await session.opening;
+        const text = name === undefined ? '' : describe(name, session.facts);
+        written.set(session, { text, complete: name !== undefined && session.facts !== undefined });
+        return text;
+    };
+    ctx.on('session/event', (source, event) => {
+        const session = event.type === 'turn/end' ? remoteSessionOf(source) : undefined;
+        if (session && !written.get(session)?.complete)
+            written.delete(session);
+    });
+    ctx.inject(['systemPrompt'], ({ systemPrompt }) => void systemPrompt.section({ name: SECTION, order: config.prompt.order, text: '' }));
+    ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
+        const assembly = await next();
+        const session = remoteSessionOf(agent?.session);
+        if (!session)
+            return assembly;
+        return {
+            ...assembly,
+            sections: assembly.sections.map((section) => (section.name === SECTION ? { ...section, text: '{{remote_machine}}' } : section)),
+            variables: { ...assembly.variables, remote_machine: await sectionFor(session) },
+        };
+    });
+}

@@ -1,0 +1,30 @@
+// The plugin's configuration. docs/configuration.md describes each option of the table below.
+
+import { flagsOf, group, number, perMachine, standardSchema, text, toggle, type ValueOf } from './options.js'
+
+/** An option with a `flag` reaches the service as that flag of `dshremote serve`. */
+const options = group({
+  prompt: group({
+    enabled: toggle(true),
+    order: number(10),
+    notes: text(''),
+    machineNotes: perMachine(text('')),
+  }),
+  terminals: toggle(true),
+  allowTrustedHosts: toggle(false),
+  verbose: { ...toggle(false), flag: '--verbose' },
+})
+
+export type Config = ValueOf<typeof options>
+
+/** DSH checks the user's config with this before it starts the plugin. */
+export const Config = standardSchema(options)
+
+/** What the providers read. Do not keep a copy: DSH applies an edit while it runs. */
+export let config: Config = options.fallback
+
+/** Returns the flags that tell the service. */
+export function configure(chosen: Config): string[] {
+  config = chosen
+  return flagsOf(options, chosen)
+}
