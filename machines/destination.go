@@ -107,6 +107,10 @@ func checkUser(user string) error {
 	if strings.HasSuffix(user, `\`) {
 		return errors.New("the user ends with a backslash")
 	}
+	// Windows ends some account names with $. Anywhere else it would start a variable.
+	if strings.Contains(strings.TrimSuffix(user, "$"), "$") {
+		return errors.New("the user contains '$' before its end")
+	}
 	return checkWord("user", user, shellSyntax)
 }
 

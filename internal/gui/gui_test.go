@@ -39,6 +39,8 @@ func TestAFormCannotNameALocalCommand(t *testing.T) {
 		`"host": "ssh://-F/tmp/config"`:                              "host",
 		`"host": "$(id)"`:                                            "host",
 		`"host": "box", "user": "-oProxyCommand=id"`:                 "user",
+		`"host": "box", "user": "me$IFS-v"`:                          "user",
+		`"host": "box", "jump": ["me$IFS-v@gate"]`:                   "jump",
 		`"host": "box", "user": "a;id"`:                              "user",
 		`"host": "box", "user": "ssh://me"`:                          "user",
 		`"host": "box", "port": "22 -F x"`:                           "port",
