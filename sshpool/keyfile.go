@@ -16,6 +16,8 @@ import (
 	"github.com/dshremote/dshremote/machines"
 )
 
+const largestKeyFile = 1 << 20
+
 // keyFile is a private key file.
 type keyFile struct {
 	path   string
@@ -29,6 +31,10 @@ type keyFile struct {
 func readKeyFile(path string) (keyFile, error) {
 	file := keyFile{path: path}
 	file.public, _ = readPublicKey(path + ".pub")
+	// A device or a pipe may never end, and /dev/stdin is the service's own connection.
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > largestKeyFile) {
+		return file, errors.New("it is not a key file: check the path")
+	}
 	data, err := readText(path)
 	if err != nil {
 		return file, fmt.Errorf("%w: check the path", errors.Unwrap(err))

@@ -132,6 +132,7 @@ func TestLogins(t *testing.T) {
 		{name: "a key that is not authorised", config: id, arrange: func(w *world) { w.key("id") }, refused: true,
 			says: []string{"login stage", "refused key $DIR/id", "authorized_keys"}},
 		{name: "a missing key file", config: id, refused: true, says: []string{"cannot use key $DIR/id", "no such file"}},
+		{name: "a device in place of a key", config: "IdentityFile /dev/null", refused: true, says: []string{"not a key file"}},
 		{name: "a PuTTY key", config: id, refused: true, says: []string{"PuTTY", "puttygen"},
 			arrange: func(w *world) { w.write("id", "PuTTY-User-Key-File-3: ssh-ed25519\r\nEncryption: none\r\n") }},
 		{name: "only the encrypted key that would be taken is asked about", config: "IdentityFile $DIR/unwanted\n" + id, answers: []string{"typo", "open sesame"},
