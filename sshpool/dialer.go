@@ -88,14 +88,20 @@ func (d *dialer) connect(ctx context.Context) (*Conn, error) {
 // reach returns a link to the end of route, with a reference for the caller.
 func (d *dialer) reach(ctx context.Context, route []machines.Endpoint, hop string, via *link) (*link, error) {
 	p, endpoint := d.pool, route[len(route)-1]
-	if !d.share {
-		return d.loginAskingAboutKey(ctx, endpoint, hop, via)
-	}
 	encoded, err := json.Marshal(route)
 	if err != nil {
 		return nil, err
 	}
 	key := string(encoded)
+	if !d.share {
+		reached, err := d.loginAskingAboutKey(ctx, endpoint, hop, via)
+		if err == nil && !reached.neededPerson { // Its password may be remembered by now.
+			p.mu.Lock()
+			delete(p.neededPerson, key)
+			p.mu.Unlock()
+		}
+		return reached, err
+	}
 
 	p.mu.Lock()
 	if shared := p.shared[key]; shared != nil && !isClosed(shared.done) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dshremote/dshremote/machines"
+	"github.com/dshremote/dshremote/sshpool"
 )
 
 type machineRequest struct {
@@ -88,11 +89,28 @@ func (s *Server) connect(ctx context.Context, request connectRequest) (any, erro
 	if err != nil {
 		return nil, err
 	}
-	defer s.questions.expect(m.Name, &expectation{password: request.Password})()
+	if request.Password != "" {
+		// Or a remembered password would be sent in its place.
+		if err := s.client.Pool.ForgetSecrets(m.ID); err != nil {
+			return nil, err
+		}
+	}
+	wasConnected := s.client.Pool.State(m.ID).Status == sshpool.Connected
+	expected := &expectation{password: request.Password}
+	defer s.questions.expect(m.Name, expected)()
 	s.client.Pool.Retry(m.ID)
 	conn, err := s.client.Pool.Connect(ctx, m)
-	if err == nil {
-		_, err = conn.Ping(ctx) // For the latency that pages show.
+	if err != nil {
+		return nil, err
 	}
+	if wasConnected && request.Password != "" && !expected.sent.Load() {
+		// Only a login can check the password and remember it. One of its own disturbs no command.
+		_, disconnect, err := s.client.Pool.Probe(ctx, m, nil)
+		if err != nil {
+			return nil, err
+		}
+		disconnect()
+	}
+	_, err = conn.Ping(ctx) // For the latency that pages show.
 	return nil, err
 }
