@@ -4,7 +4,7 @@ import { call, problemOf, type Form, type Problem, type Step } from './api.js'
 import { stageName } from './controls.js'
 import { Icon } from './Icon.js'
 import { useLive } from './live.js'
-import { advice, t } from './text.js'
+import { advice, spoken, t } from './text.js'
 
 type State = { phase: 'idle'; problem?: Problem } | { phase: 'running'; run: string } | { phase: 'ended' | 'cancelled'; steps: Step[] }
 
@@ -80,7 +80,7 @@ export function TestReport({ test: { phase, steps } }: { test: Test }) {
             </span>
             <span>{stageName(step)}</span>
             <span className="dr-step-detail">
-              {step.stage === 'round trip' && step.status === 'ok' ? '' : step.detail}
+              {step.stage === 'round trip' && step.status === 'ok' ? '' : spoken(step.detail)}
               {step.status === 'warning' && <span>{advice(step.stage, step.fix)}</span>}
             </span>
             <span className="dr-step-time">{step.ms !== undefined && `${step.ms < 10 ? step.ms.toFixed(1) : Math.round(step.ms)} ms`}</span>

@@ -58,17 +58,18 @@ export function FolderBrowser({ source, recent = [], flow }: { source: Source; r
       const folder = await source.workspace(path === listing?.path ? path : (await source.list(path)).path)
       if (mounted.current) flow.onPicked(folder)
     })
-  const target = typedPath ?? (settled ? listing.path : undefined)
+  const marked = typedPath ?? (settled ? folders[active]?.path : undefined)
+  // Whoever has filtered for a folder means that one, and never the one around it.
+  const target = marked ?? (settled && !filter.trim() ? listing.path : undefined)
   const busy = flow.busy || opening.busy
 
   const keys = (event: KeyboardEvent): void => {
     const moved = ROWS_MOVED[event.key]
-    const entered = typedPath ?? (settled ? folders[active]?.path : undefined)
     const parent = listing?.crumbs.at(problem ? -1 : -2)
     if (event.nativeEvent.isComposing || busy) return
     if (moved !== undefined) setActive(Math.max(0, Math.min(active + moved, folders.length - 1)))
     else if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && target) open(target)
-    else if (event.key === 'Enter' && entered) go(entered)
+    else if (event.key === 'Enter' && marked) go(marked)
     else if (event.key === 'Backspace' && filter === '' && !event.repeat && parent) go(parent.path)
     else return
     event.preventDefault()
@@ -115,7 +116,7 @@ export function FolderBrowser({ source, recent = [], flow }: { source: Source; r
         <Button variant="outline" icon={<Icon name="plus" />} disabled={!settled || busy} onClick={() => setCreating(true)}>
           {t('folders.new')}
         </Button>
-        <Checkbox checked={showHidden} onToggle={(checked) => (setShowHidden(checked), setActive(-1))}>
+        <Checkbox checked={showHidden} onToggle={(checked) => (setShowHidden(checked), setActive(filter.trim() ? 0 : -1))}>
           {t('folders.hidden')}
         </Checkbox>
         <span className="dr-spacer" />

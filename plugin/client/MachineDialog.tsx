@@ -116,7 +116,7 @@ export function MachineDialog({ initial, onSaved, onClose }: { initial: Form; on
           </div>
           {form.login === 'agent' && <p className="dr-hint">{t('form.agent.hint')}</p>}
           {form.login === 'key' && <Field {...text('keyFile')} placeholder="~/.ssh/id_ed25519" />}
-          {form.login === 'password' && <Field label={t('ask.password.label')} type="password" autoComplete="new-password" placeholder={t('form.password.placeholder')} value={typedPassword} onText={(typed) => (setPassword(typed), test.clear())} />}
+          {form.login === 'password' && <Field label={t('ask.password.label')} type="password" autoComplete="new-password" placeholder={t(initial.id ? 'form.password.unchanged' : 'form.password.placeholder')} value={typedPassword} onText={(typed) => (setPassword(typed), test.clear())} />}
           {(form.login === 'password' || initial.remember) && <Remember checked={form.remember} onToggle={(remember) => change({ remember })} />}
           <JumpHosts hops={form.jump} saved={saved.filter(({ id }) => id !== form.id)} error={errorOf('jump')} onChange={(jump) => change({ jump })} onEditLogin={setEditedHop} />
           {!faultyField && <ProblemNotice problem={problem} />}

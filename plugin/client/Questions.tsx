@@ -6,7 +6,7 @@ import { call, type Answer, type HostKey, type Question } from './api.js'
 import { Checkbox, Field, Notice, ProblemNotice, Remember } from './controls.js'
 import { Dialog } from './Dialog.js'
 import { useLive } from './live.js'
-import { t } from './text.js'
+import { spoken, t } from './text.js'
 import { useAction } from './useAction.js'
 
 /** The rest of a message that is being typed must not go to a server as a password. */
@@ -62,7 +62,7 @@ function SecretQuestion({ question, answer }: Props) {
     <form onSubmit={submit}>
       <div className="dr-body">
         {question.instruction && <blockquote>{question.instruction}</blockquote>}
-        {kind === 'passphrase' && <p className="dr-hint">{question.text.replace(/[:\s]+$/, '')}</p>}
+        {kind === 'passphrase' && <p className="dr-hint">{spoken(question.text.replace(/[:\s]+$/, ''))}</p>}
         <Field label={label} type={question.echo ? 'text' : 'password'} autoComplete={kind === 'challenge' ? 'one-time-code' : 'off'} error={question.again ? t('ask.again') : undefined} value={text} onText={setText} data-autofocus />
         {question.mayRemember && <Remember checked={remember || always} disabled={always} onToggle={setRemember} />}
       </div>

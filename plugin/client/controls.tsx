@@ -4,7 +4,7 @@ import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useId, type CSSProperties, type InputHTMLAttributes, type ReactNode } from 'react'
 import type { Form, Machine, Problem } from './api.js'
 import { Icon, type IconName } from './Icon.js'
-import { advice, sentence, t, tryT } from './text.js'
+import { advice, sentence, spoken, t, tryT } from './text.js'
 
 type InputProps = InputHTMLAttributes<HTMLInputElement>
 
@@ -94,7 +94,7 @@ export function stageName({ stage, hop }: { stage?: string; hop?: string }): str
 }
 
 export function headline(problem: Problem): string {
-  return tryT(`problem.${problem.code}`) ?? sentence(problem.message)
+  return tryT(`problem.at.${problem.stage}`) ?? tryT(`problem.${problem.code}`) ?? sentence(spoken(problem.message))
 }
 
 /** Our own words for these leave nothing to add. */
@@ -110,7 +110,7 @@ export function Cause({ problem }: { problem: Problem }) {
     )
   }
   const fix = advice(problem.stage, problem.fix)
-  const cause = problem.stage ? `${stageName(problem)}: ${problem.message}` : sentence(problem.message)
+  const cause = problem.stage ? t('stage.cause', { stage: stageName(problem), cause: spoken(problem.message) }) : sentence(spoken(problem.message))
   return (
     <>
       <p className="dr-hint">{cause}</p>

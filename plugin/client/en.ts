@@ -55,6 +55,7 @@ export const en = {
   'form.agent.hint': 'Uses your SSH agent and usual keys, as ssh does, and asks if more is needed.',
   'form.keyFile': 'Path of the private key',
   'form.password.placeholder': 'Leave empty to be asked',
+  'form.password.unchanged': 'Leave empty to change nothing',
   'form.remember': 'Remember',
   'form.remember.hint': 'in the system keyring, or without one until DSH stops',
   'form.jump': 'Jump hosts',
@@ -89,6 +90,7 @@ export const en = {
   'test.warning': 'Warning',
   'test.step.failed': 'Failed',
 
+  'stage.cause': '{stage}: {cause}',
   'stage.note': 'Note',
   'stage.config': 'Settings',
   'stage.tcp': 'Network',
@@ -174,9 +176,11 @@ export const en = {
   'problem.lost': 'The connection was lost. The agent’s next step tries again.',
   'problem.service': 'Remote machines are unavailable. Local work is not affected.',
   'problem.refused': 'Remote machines can be used only from the computer that runs DSH.',
+  'problem.at.login': 'The login failed',
+  'problem.at.host key': 'The host key is not trusted',
   'problem.EEXIST': 'That name is taken.',
   'problem.FS_NOT_FOUND': 'There is no such folder',
   'problem.FS_NOT_DIRECTORY': 'That is a file, not a folder',
-  'problem.FS_PERMISSION_DENIED': 'You don’t have permission for this folder',
+  'problem.FS_PERMISSION_DENIED': 'You don’t have permission for that folder',
   'problem.MACHINE_UNAVAILABLE': 'The machine is offline',
 }

@@ -58,6 +58,10 @@ export function hostWorkspaces(): Observable<{ items: readonly HostWorkspace[] }
   return (host.get('workspaces') as { list?: ReturnType<typeof hostWorkspaces> } | undefined)?.list
 }
 
+export function hostSessions(): Observable<{ byId: Record<string, { cwd?: string } | undefined> }> | undefined {
+  return (host.get('sessions') as { list?: ReturnType<typeof hostSessions> } | undefined)?.list
+}
+
 export function useObservable<Value>(source: Observable<Value>): Value {
   return useSyncExternalStore((listener) => source.subscribe(listener), () => source.getSnapshot())
 }

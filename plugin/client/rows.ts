@@ -1,12 +1,11 @@
-// Marks remote workspaces in the sidebar and in the workspace menu. DSH has no slot in those rows,
+// Marks remote workspaces and sessions in the sidebar and in the workspace menu. DSH has no slot in those rows,
 // so they get attributes, which React leaves alone and the style sheet draws as text.
 
 import type { Machine } from './api.js'
-import { host, hostWorkspaces, type HostWorkspace } from './host.js'
+import { host, hostSessions, hostWorkspaces } from './host.js'
+import { correctHoverCard } from './hoverCard.js'
 import { findWorkspace, live } from './live.js'
 import { t } from './text.js'
-
-const ROWS = '[role=treeitem][aria-expanded], [role=menuitem]'
 
 export function markRows(): () => void {
   let frame = 0
@@ -29,20 +28,30 @@ export function markRows(): () => void {
 }
 
 function markAll(machines: Machine[]): void {
-  const workspaces = hostWorkspaces()?.getSnapshot().items ?? []
+  const workspaces = new Map(hostWorkspaces()?.getSnapshot().items.map(({ workspaceId, path }) => [workspaceId, path]))
+  const sessions = hostSessions()?.getSnapshot().byId
   for (const list of document.querySelectorAll('[role=tree], [role=menu]')) {
-    const rows = [...list.querySelectorAll<HTMLElement>(ROWS)]
-    // Titles can repeat, so a row with no key is known by its position, and only in a list of exactly these titles.
-    const inOrder = workspaces.every(({ title }, at) => rows[at]?.textContent === title)
-    rows.forEach((row, at) => {
-      const workspace = keyed(row, workspaces) ?? (inOrder ? workspaces[at] : undefined)
-      mark(row, findWorkspace(machines, workspace?.path)?.machine)
-    })
+    // A session that stands under its workspace needs no mark of its own.
+    const grouped = list.querySelector('[role=treeitem][aria-expanded]') !== null
+    for (const row of list.querySelectorAll<HTMLElement>('[role=treeitem], [role=menuitem]')) {
+      const key = keyOf(row)
+      mark(row, findWorkspace(machines, workspaces.get(key) ?? (grouped ? undefined : sessions?.[key]?.cwd))?.machine)
+    }
   }
+  for (const card of document.querySelectorAll<HTMLElement>('body > [role=button][aria-label]')) correctHoverCard(card, machines)
 }
 
-function keyed(row: HTMLElement, workspaces: readonly HostWorkspace[]): HostWorkspace | undefined {
-  return workspaces.find(({ workspaceId }) => row.dataset.rowKey === `workspace:${workspaceId}`)
+interface Fiber {
+  key: string | null
+  return: Fiber | null
+}
+
+/** The id of a row's workspace or session. Titles repeat, and in DSH 0.1.0 nothing but React's key tells two rows apart. */
+function keyOf(row: HTMLElement): string {
+  if (row.dataset.rowKey) return row.dataset.rowKey.replace(/^\w+:/, '')
+  let fiber = Object.entries(row).find(([name]) => name.startsWith('__reactFiber$'))?.[1] as Fiber | null | undefined
+  while (fiber?.key === null) fiber = fiber.return
+  return fiber?.key ?? ''
 }
 
 function mark(row: HTMLElement, machine: Machine | undefined): void {

@@ -1,8 +1,11 @@
 import { en } from './en.js'
 import { host } from './host.js'
+import { translator } from './phrases.js'
+import { servicePhrases, systemPhrases } from './zh-phrases.js'
 import { zh } from './zh.js'
 
 const NAMESPACE = 'dshremote'
+const inChinese = translator({ ...servicePhrases, ...systemPhrases })
 
 export type Key = keyof typeof en
 
@@ -25,8 +28,15 @@ export function sentence(text: string): string {
   return /^[a-z]+[ ,]/.test(text) && !/^(ssh|sh|rg|ripgrep) /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text
 }
 
-/** The service's advice is the more exact, but it speaks only English. */
+/** What the service said, in the page's language as far as we have the words. */
+export function spoken(text: string): string {
+  return t('language') === 'zh' ? inChinese(text) : text
+}
+
+/** The service's advice is the more exact, but ours is better than one in another language. */
 export function advice(stage: string | undefined, fix: string | undefined): string | undefined {
   const general = tryT(`fix.${stage}`)
-  return fix && (general === undefined || t('language') === 'en') ? `${sentence(fix)}.` : general
+  if (!fix) return general
+  if (spoken(fix) !== fix) return `${spoken(fix)}。`
+  return general === undefined || t('language') === 'en' ? `${sentence(fix)}.` : general
 }

@@ -57,6 +57,7 @@ export const zh: typeof en = {
   'form.agent.hint': '与 ssh 一样使用 SSH 代理和默认密钥，必要时再询问。',
   'form.keyFile': '私钥文件路径',
   'form.password.placeholder': '留空则在登录时询问',
+  'form.password.unchanged': '留空则不作更改',
   'form.remember': '记住',
   'form.remember.hint': '保存在系统钥匙串中；若没有钥匙串，则保留到 DSH 退出',
   'form.jump': '跳板机',
@@ -91,6 +92,7 @@ export const zh: typeof en = {
   'test.warning': '警告',
   'test.step.failed': '失败',
 
+  'stage.cause': '{stage}：{cause}',
   'stage.note': '提示',
   'stage.config': '配置',
   'stage.tcp': '网络',
@@ -176,9 +178,11 @@ export const zh: typeof en = {
   'problem.lost': '连接已断开，智能体的下一步操作会自动重试。',
   'problem.service': '远程主机功能暂不可用，本地工作不受影响。',
   'problem.refused': '远程主机只能在运行 DSH 的电脑上使用。',
+  'problem.at.login': '登录失败',
+  'problem.at.host key': '主机密钥不受信任',
   'problem.EEXIST': '该名称已存在。',
   'problem.FS_NOT_FOUND': '文件夹不存在',
   'problem.FS_NOT_DIRECTORY': '这是文件，不是文件夹',
-  'problem.FS_PERMISSION_DENIED': '没有此文件夹的权限',
+  'problem.FS_PERMISSION_DENIED': '没有该文件夹的权限',
   'problem.MACHINE_UNAVAILABLE': '主机已离线',
 }

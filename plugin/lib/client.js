@@ -107,6 +107,7 @@ var en = {
   "form.agent.hint": "Uses your SSH agent and usual keys, as ssh does, and asks if more is needed.",
   "form.keyFile": "Path of the private key",
   "form.password.placeholder": "Leave empty to be asked",
+  "form.password.unchanged": "Leave empty to change nothing",
   "form.remember": "Remember",
   "form.remember.hint": "in the system keyring, or without one until DSH stops",
   "form.jump": "Jump hosts",
@@ -138,6 +139,7 @@ var en = {
   "test.ok": "Passed",
   "test.warning": "Warning",
   "test.step.failed": "Failed",
+  "stage.cause": "{stage}: {cause}",
   "stage.note": "Note",
   "stage.config": "Settings",
   "stage.tcp": "Network",
@@ -218,10 +220,12 @@ var en = {
   "problem.lost": "The connection was lost. The agent’s next step tries again.",
   "problem.service": "Remote machines are unavailable. Local work is not affected.",
   "problem.refused": "Remote machines can be used only from the computer that runs DSH.",
+  "problem.at.login": "The login failed",
+  "problem.at.host key": "The host key is not trusted",
   "problem.EEXIST": "That name is taken.",
   "problem.FS_NOT_FOUND": "There is no such folder",
   "problem.FS_NOT_DIRECTORY": "That is a file, not a folder",
-  "problem.FS_PERMISSION_DENIED": "You don’t have permission for this folder",
+  "problem.FS_PERMISSION_DENIED": "You don’t have permission for that folder",
   "problem.MACHINE_UNAVAILABLE": "The machine is offline"
 };
 
@@ -238,9 +242,127 @@ function localFolders() {
 function hostWorkspaces() {
   return host.get("workspaces")?.list;
 }
+function hostSessions() {
+  return host.get("sessions")?.list;
+}
 function useObservable(source) {
   return (0, import_react.useSyncExternalStore)((listener) => source.subscribe(listener), () => source.getSnapshot());
 }
+
+// phrases.ts
+var BLANK = /\{\w+\}|\[\w+\]|<\w+>/g;
+function translator(phrases) {
+  const rules = Object.entries(phrases).map(([source, target]) => {
+    const blanks = source.match(BLANK) ?? [];
+    const captures = blanks.map((blank) => blank.startsWith("[") ? "(\\S+)" : "(.+?)");
+    const parts = fixedParts(source).map((part, at) => escaped(part) + (captures[at] ?? ""));
+    return { pattern: new RegExp(`^${parts.join("")}$`), blanks, target };
+  });
+  return function translate(text) {
+    for (const { pattern, blanks, target } of rules) {
+      const [whole, ...values] = pattern.exec(text) ?? [];
+      if (whole === void 0) continue;
+      return target.replace(BLANK, (blank) => {
+        const value = values[blanks.indexOf(blank)] ?? "";
+        return blank.startsWith("<") ? translate(value) : value;
+      });
+    }
+    return text;
+  };
+}
+function fixedParts(phrase) {
+  return phrase.split(BLANK);
+}
+function escaped(text) {
+  return text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+}
+
+// zh-phrases.ts
+var servicePhrases = {
+  "the server says: {text}": "服务器消息：{text}",
+  "<cause> (the server says: {text})": "<cause>（服务器消息：{text}）",
+  "<cause>; the ProxyCommand says: {text}": "<cause>；ProxyCommand 的输出：{text}",
+  "<cause>, after it sent {text}": "<cause>，此前它发送了 {text}",
+  "cannot list {path}: <cause>": "无法列出 {path}：<cause>",
+  "cannot create {path}: <cause>": "无法创建 {path}：<cause>",
+  "not found": "不存在",
+  "not a directory": "不是文件夹",
+  "permission denied": "没有权限",
+  "ProxyCommand started": "已启动 ProxyCommand",
+  "no answer from [address] within {time}": "[address] 在 {time} 内没有响应",
+  "no answer within {time}": "{time} 内没有响应",
+  "the server disconnected, {text}": "服务器断开了连接：{text}",
+  "[address] closed the connection": "[address] 关闭了连接",
+  "[setting] in ssh_config is ignored: {effect}": "已忽略 ssh_config 中的 [setting]：{effect}",
+  "the host key of [host] is not known; it offers {key}": "[host] 的主机密钥未知，它提供的是 {key}",
+  "the host key of [host] has changed, so this may be another machine; it offers {key}, but the known key is {known}": "[host] 的主机密钥已变更，对方可能是另一台主机。它提供的是 {key}，而已知密钥是 {known}",
+  "host key {key} is revoked at {source}": "主机密钥 {key} 已被吊销，见 {source}",
+  "{key}, first seen and now recorded": "{key}，首次连接，已记录",
+  "{key}, known from {source}": "{key}，已记录于 {source}",
+  "{key}, certified by the authority at {source}": "{key}，由 {source} 中的证书机构签发",
+  "{key}, not checked, as ssh_config asks": "{key}，按 ssh_config 的要求未作校验",
+  "<cause>; the agent at [address] cannot be reached": "<cause>；无法连接位于 [address] 的 SSH 代理",
+  "permission denied for [account]; the server takes {methods} and refused <tried>": "[account] 登录被拒绝。服务器接受 {methods}，但拒绝了：<tried>",
+  "permission denied for [account]; the server takes {methods}": "[account] 登录被拒绝。服务器接受 {methods}",
+  "the server refused the password": "服务器拒绝了该密码",
+  "the server refused <tried>, so <cause>": "服务器拒绝了：<tried>，因此<cause>",
+  "the login needs <what>: <cause>": "登录需要<what>：<cause>",
+  "a password": "密码",
+  "another password, as the last was refused": "另一个密码（上一个已被拒绝）",
+  "the question was cancelled": "询问已取消",
+  "nobody answered within {time}": "{time} 内无人回答",
+  "the connection has ended, and its login needs a person: <cause>": "连接已断开，重新登录需要你的参与：<cause>",
+  "logging in again was declined": "你拒绝了重新登录",
+  "the remembered password was refused and is forgotten": "已记住的密码被拒绝，现已清除",
+  "the {secret} is now in the OS keyring": "已存入系统钥匙串",
+  "no OS keyring is available, so the secret is kept in memory only, until this process ends ({cause})": "没有可用的系统钥匙串，密码仅保留在内存中，直到 DSH 退出（{cause}）",
+  "Enter passphrase for key {path}": "请输入密钥 {path} 的口令",
+  "cannot use key {path}: <cause>": "无法使用密钥 {path}：<cause>",
+  "it is not a key file: check the path": "这不是密钥文件，请检查路径",
+  "<cause>: check the path": "<cause>，请检查路径",
+  "it is a PuTTY key: convert it with {command}": "这是 PuTTY 密钥，请用 {command} 转换",
+  "it holds no private key: name a file made by ssh-keygen": "文件中没有私钥，请指定由 ssh-keygen 生成的文件",
+  "it is a public key, and the agent does not hold its private key: name the private file, or load that with ssh-add": "这是公钥，且 SSH 代理中没有对应的私钥。请指定私钥文件，或用 ssh-add 加载",
+  "{system}, with no bash": "{system}，没有 bash",
+  "[user], with no credentials": "[user]，无需凭据",
+  "[user], with <methods>": "[user]，通过<methods>",
+  "<first>, then <next>": "<first>，然后<next>",
+  "password": "密码",
+  "keyboard-interactive": "交互式验证",
+  "key {path} in the agent": "SSH 代理中的密钥 {path}",
+  "agent key {key}": "SSH 代理中的密钥 {key}",
+  "key {path}": "密钥 {path}",
+  "certificate {path}": "证书 {path}",
+  "[shell], home {home}": "[shell]，主目录 {home}",
+  "starts in {home}": "起始目录 {home}",
+  "it shows other files than the shell, or gets no session beside it": "SFTP 看到的文件与 Shell 不同，或无法与 Shell 同时建立会话",
+  "find and grep; ripgrep 14 or later would be faster": "find 和 grep；安装 ripgrep 14 或更高版本会更快",
+  "none: <cause>": "无：<cause>",
+  "no sandbox is known for {kernel}": "没有适用于 {kernel} 的沙箱",
+  "{sandbox} is not available (no {program}) and <more>": "{sandbox} 不可用（缺少 {program}）；<more>",
+  "{sandbox} does not work ({text}) and <more>": "{sandbox} 无法运行（{text}）；<more>",
+  "{sandbox} is not available (no {program})": "{sandbox} 不可用（缺少 {program}）",
+  "{sandbox} does not work ({text})": "{sandbox} 无法运行（{text}）",
+  "{sandbox}, partial on this kernel": "{sandbox}，在此内核上仅部分生效",
+  "check the spelling of the host or alias, and your VPN or DNS": "请检查主机名或别名的拼写，以及 VPN 或 DNS",
+  "check the host and port as the jump host sees them": "请检查从跳板机访问时的主机地址和端口",
+  "check the port, and that sshd is running": "请检查端口，并确认 sshd 正在运行",
+  "check the ProxyCommand in ssh_config": "请检查 ssh_config 中的 ProxyCommand",
+  "check the user name, and that the key is in that account's ~/.ssh/authorized_keys": "请检查用户名，并确认该密钥已加入此账户的 ~/.ssh/authorized_keys",
+  "BatchMode in ssh_config forbids asking for a password or code": "ssh_config 中的 BatchMode 禁止询问密码或验证码",
+  "scripts run in sh, and the model is told so": "脚本将在 sh 中运行，模型会得知这一点",
+  "install bubblewrap for full enforcement": "请安装 bubblewrap 以获得完整的限制",
+  "[account]:[port] through {hops}": "[account]:[port]，经由 {hops}",
+  "[host]:[port] from {hop}": "[host]:[port]，从 {hop} 连接"
+};
+var systemPhrases = {
+  "dial tcp [address]: connect: <cause>": "无法连接 [address]：<cause>",
+  "dial tcp: lookup {name}: no such host": "找不到主机 {name}",
+  "connection refused": "连接被拒绝",
+  "no route to host": "没有通往该主机的路由",
+  "network is unreachable": "网络不可达",
+  "no such file or directory": "文件不存在"
+};
 
 // zh.ts
 var zh = {
@@ -295,6 +417,7 @@ var zh = {
   "form.agent.hint": "与 ssh 一样使用 SSH 代理和默认密钥，必要时再询问。",
   "form.keyFile": "私钥文件路径",
   "form.password.placeholder": "留空则在登录时询问",
+  "form.password.unchanged": "留空则不作更改",
   "form.remember": "记住",
   "form.remember.hint": "保存在系统钥匙串中；若没有钥匙串，则保留到 DSH 退出",
   "form.jump": "跳板机",
@@ -326,6 +449,7 @@ var zh = {
   "test.ok": "通过",
   "test.warning": "警告",
   "test.step.failed": "失败",
+  "stage.cause": "{stage}：{cause}",
   "stage.note": "提示",
   "stage.config": "配置",
   "stage.tcp": "网络",
@@ -406,15 +530,18 @@ var zh = {
   "problem.lost": "连接已断开，智能体的下一步操作会自动重试。",
   "problem.service": "远程主机功能暂不可用，本地工作不受影响。",
   "problem.refused": "远程主机只能在运行 DSH 的电脑上使用。",
+  "problem.at.login": "登录失败",
+  "problem.at.host key": "主机密钥不受信任",
   "problem.EEXIST": "该名称已存在。",
   "problem.FS_NOT_FOUND": "文件夹不存在",
   "problem.FS_NOT_DIRECTORY": "这是文件，不是文件夹",
-  "problem.FS_PERMISSION_DENIED": "没有此文件夹的权限",
+  "problem.FS_PERMISSION_DENIED": "没有该文件夹的权限",
   "problem.MACHINE_UNAVAILABLE": "主机已离线"
 };
 
 // text.ts
 var NAMESPACE = "dshremote";
+var inChinese = translator({ ...servicePhrases, ...systemPhrases });
 function registerText() {
   const disposers = [host.locale.register(NAMESPACE, "en", en), host.locale.register(NAMESPACE, "zh", zh)];
   return () => disposers.forEach((dispose) => dispose());
@@ -428,9 +555,14 @@ function tryT(key, values) {
 function sentence(text) {
   return /^[a-z]+[ ,]/.test(text) && !/^(ssh|sh|rg|ripgrep) /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
 }
+function spoken(text) {
+  return t("language") === "zh" ? inChinese(text) : text;
+}
 function advice(stage, fix) {
   const general = tryT(`fix.${stage}`);
-  return fix && (general === void 0 || t("language") === "en") ? `${sentence(fix)}.` : general;
+  if (!fix) return general;
+  if (spoken(fix) !== fix) return `${spoken(fix)}。`;
+  return general === void 0 || t("language") === "en" ? `${sentence(fix)}.` : general;
 }
 
 // Dialog.tsx
@@ -565,7 +697,7 @@ function stageName({ stage, hop }) {
   return hop ? `${name} (${hop})` : name;
 }
 function headline(problem) {
-  return tryT(`problem.${problem.code}`) ?? sentence(problem.message);
+  return tryT(`problem.at.${problem.stage}`) ?? tryT(`problem.${problem.code}`) ?? sentence(spoken(problem.message));
 }
 var SELF_EXPLAINING = ["unattended", "dismissed", "lost"];
 function Cause({ problem }) {
@@ -573,7 +705,7 @@ function Cause({ problem }) {
     return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", title: problem.message, children: headline(problem) });
   }
   const fix = advice(problem.stage, problem.fix);
-  const cause = problem.stage ? `${stageName(problem)}: ${problem.message}` : sentence(problem.message);
+  const cause = problem.stage ? t("stage.cause", { stage: stageName(problem), cause: spoken(problem.message) }) : sentence(spoken(problem.message));
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(import_jsx_runtime3.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", children: cause }),
     fix && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dr-hint", children: fix })
@@ -733,16 +865,16 @@ function FolderBrowser({ source, recent = [], flow }) {
     const folder = await source.workspace(path === listing?.path ? path : (await source.list(path)).path);
     if (mounted.current) flow.onPicked(folder);
   });
-  const target = typedPath ?? (settled ? listing.path : void 0);
+  const marked = typedPath ?? (settled ? folders[active]?.path : void 0);
+  const target = marked ?? (settled && !filter.trim() ? listing.path : void 0);
   const busy = flow.busy || opening.busy;
   const keys = (event) => {
     const moved = ROWS_MOVED[event.key];
-    const entered = typedPath ?? (settled ? folders[active]?.path : void 0);
     const parent = listing?.crumbs.at(problem ? -1 : -2);
     if (event.nativeEvent.isComposing || busy) return;
     if (moved !== void 0) setActive(Math.max(0, Math.min(active + moved, folders.length - 1)));
     else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && target) open(target);
-    else if (event.key === "Enter" && entered) go(entered);
+    else if (event.key === "Enter" && marked) go(marked);
     else if (event.key === "Backspace" && filter === "" && !event.repeat && parent) go(parent.path);
     else return;
     event.preventDefault();
@@ -774,7 +906,7 @@ function FolderBrowser({ source, recent = [], flow }) {
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("footer", { children: [
       /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "plus" }), disabled: !settled || busy, onClick: () => setCreating(true), children: t("folders.new") }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Checkbox, { checked: showHidden, onToggle: (checked) => (setShowHidden(checked), setActive(-1)), children: t("folders.hidden") }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Checkbox, { checked: showHidden, onToggle: (checked) => (setShowHidden(checked), setActive(filter.trim() ? 0 : -1)), children: t("folders.hidden") }),
       /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dr-spacer" }),
       /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", disabled: flow.busy, onClick: flow.onCancel, children: t("cancel") }),
       /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "primary", icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "spinner" }) : void 0, disabled: !target || busy, onClick: () => target && open(target), children: t("folders.open") })
@@ -815,38 +947,6 @@ function Unlisted({ problem, onBack, onRetry }) {
   ] });
 }
 
-// LocalTab.tsx
-var import_jsx_runtime7 = require("react/jsx-runtime");
-var thisComputer = {
-  list: (path, signal) => localFolders().listDirectory(path, signal),
-  create: (path, name) => localFolders().createDirectory(path, name),
-  workspace: async (path) => path
-};
-function LocalTab({ flow }) {
-  const [picker, setPicker] = (0, import_react9.useState)();
-  (0, import_react9.useEffect)(() => {
-    call("local-picker", {}).then((kind) => setPicker(kind ?? "browse"), () => setPicker("browse"));
-  }, []);
-  if (picker === void 0) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
-  return picker === "native" ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(NativeChooser, { flow }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(FolderBrowser, { source: thisComputer, flow });
-}
-function NativeChooser({ flow }) {
-  const [waiting, setWaiting] = (0, import_react9.useState)(false);
-  const owner = (0, import_react9.useRef)();
-  (0, import_react9.useEffect)(() => {
-    owner.current = flow;
-    return () => owner.current = void 0;
-  });
-  const choose = () => {
-    setWaiting(true);
-    localFolders().pickDirectory().then(
-      (path) => path === null ? owner.current?.onCancel() : owner.current?.onPicked(path),
-      (error) => owner.current?.onError(problemOf(error).message)
-    );
-  };
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: waiting ? "spinner" : "folder", title: t(waiting ? "flow.native.waiting" : "flow.native"), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "primary", autoFocus: true, disabled: waiting, onClick: choose, children: t("flow.native.open") }) });
-}
-
 // preferences.ts
 function recall(name) {
   try {
@@ -860,6 +960,48 @@ function keep(name, value) {
     localStorage.setItem(`dshremote.${name}`, value);
   } catch {
   }
+}
+
+// LocalTab.tsx
+var import_jsx_runtime7 = require("react/jsx-runtime");
+var thisComputer = {
+  list: (path, signal) => localFolders().listDirectory(path, signal),
+  create: (path, name) => localFolders().createDirectory(path, name),
+  workspace: async (path) => path
+};
+function LocalTab({ flow, asked }) {
+  const [picker, setPicker] = (0, import_react9.useState)();
+  (0, import_react9.useEffect)(() => {
+    call("local-picker", {}).then((kind) => setPicker(kind ?? "browse"), () => setPicker("browse"));
+  }, []);
+  if (picker === void 0) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
+  return picker === "native" ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(NativeChooser, { flow, asked }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(FolderBrowser, { source: thisComputer, flow });
+}
+var showing;
+function NativeChooser({ flow, asked }) {
+  const [waiting, setWaiting] = (0, import_react9.useState)(false);
+  const [problem, setProblem] = (0, import_react9.useState)();
+  const owner = (0, import_react9.useRef)();
+  (0, import_react9.useEffect)(() => {
+    owner.current = flow;
+    return () => owner.current = void 0;
+  });
+  const choose = () => {
+    if (waiting) return;
+    keep("tab", "local");
+    setWaiting(true);
+    setProblem(void 0);
+    showing ??= localFolders().pickDirectory().finally(() => showing = void 0);
+    showing.then(
+      (path) => path === null ? setWaiting(false) : owner.current?.onPicked(path),
+      (error) => (setWaiting(false), setProblem(problemOf(error)))
+    );
+  };
+  (0, import_react9.useEffect)(() => void (asked && choose()), [asked]);
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Placeholder, { icon: waiting ? "spinner" : "folder", title: t(waiting ? "flow.native.waiting" : "flow.native"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(ProblemNotice, { problem }),
+    !waiting && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "primary", autoFocus: !document.activeElement?.matches("[role=tab]:focus-visible"), onClick: choose, children: t("flow.native.open") })
+  ] });
 }
 
 // RemoteTab.tsx
@@ -1007,7 +1149,7 @@ function TestReport({ test: { phase, steps } }) {
       /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { role: "img", "aria-label": t(MARKS[step.status].label), children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: MARKS[step.status].icon }) }),
       /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: stageName(step) }),
       /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "dr-step-detail", children: [
-        step.stage === "round trip" && step.status === "ok" ? "" : step.detail,
+        step.stage === "round trip" && step.status === "ok" ? "" : spoken(step.detail),
         step.status === "warning" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: advice(step.stage, step.fix) })
       ] }),
       /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "dr-step-time", children: step.ms !== void 0 && `${step.ms < 10 ? step.ms.toFixed(1) : Math.round(step.ms)} ms` })
@@ -1181,7 +1323,7 @@ function MachineDialog({ initial, onSaved, onClose }) {
         ] }),
         form.login === "agent" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dr-hint", children: t("form.agent.hint") }),
         form.login === "key" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("keyFile"), placeholder: "~/.ssh/id_ed25519" }),
-        form.login === "password" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { label: t("ask.password.label"), type: "password", autoComplete: "new-password", placeholder: t("form.password.placeholder"), value: typedPassword, onText: (typed) => (setPassword(typed), test.clear()) }),
+        form.login === "password" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { label: t("ask.password.label"), type: "password", autoComplete: "new-password", placeholder: t(initial.id ? "form.password.unchanged" : "form.password.placeholder"), value: typedPassword, onText: (typed) => (setPassword(typed), test.clear()) }),
         (form.login === "password" || initial.remember) && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Remember, { checked: form.remember, onToggle: (remember) => change({ remember }) }),
         /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(JumpHosts, { hops: form.jump, saved: saved.filter(({ id }) => id !== form.id), error: errorOf("jump"), onChange: (jump) => change({ jump }), onEditLogin: setEditedHop }),
         !faultyField && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(ProblemNotice, { problem }),
@@ -1270,6 +1412,7 @@ function DirectoryFlow(flow) {
 }
 function FlowDialog({ flow }) {
   const [tab, setTab] = (0, import_react16.useState)(recall("tab") === "remote" ? "remote" : "local");
+  const [wantsLocal, setWantsLocal] = (0, import_react16.useState)(recall("tab") === "local");
   const id = (0, import_react16.useId)();
   const choose = (next) => {
     keep("tab", next);
@@ -1279,10 +1422,11 @@ function FlowDialog({ flow }) {
     if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
     const other = tab === "local" ? "remote" : "local";
     choose(other);
+    setWantsLocal(false);
     document.getElementById(id + other)?.focus();
   };
-  const tabs = /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dr-segments", role: "tablist", onKeyDown: arrows, children: ["local", "remote"].map((name) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { id: id + name, type: "button", role: "tab", "aria-selected": name === tab, "aria-controls": id, tabIndex: name === tab ? 0 : -1, "data-autofocus": name === tab || void 0, onClick: () => choose(name), children: t(`flow.${name}`) }, name)) });
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Dialog, { title: t("flow.title"), size: "large", beside: tabs, onClose: () => flow.busy || flow.onCancel(), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { id, role: "tabpanel", "aria-labelledby": id + tab, children: tab === "local" ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(LocalTab, { flow }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(RemoteTab, { flow }) }) });
+  const tabs = /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dr-segments", role: "tablist", onKeyDown: arrows, children: ["local", "remote"].map((name) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { id: id + name, type: "button", role: "tab", "aria-selected": name === tab, "aria-controls": id, tabIndex: name === tab ? 0 : -1, "data-autofocus": name === tab || void 0, onClick: () => (choose(name), setWantsLocal(true)), children: t(`flow.${name}`) }, name)) });
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Dialog, { title: t("flow.title"), size: "large", beside: tabs, onClose: () => flow.busy || flow.onCancel(), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { id, role: "tabpanel", "aria-labelledby": id + tab, children: tab === "local" ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(LocalTab, { flow, asked: wantsLocal }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(RemoteTab, { flow }) }) });
 }
 
 // Questions.tsx
@@ -1330,7 +1474,7 @@ function SecretQuestion({ question, answer }) {
   return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("form", { onSubmit: submit, children: [
     /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-body", children: [
       question.instruction && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("blockquote", { children: question.instruction }),
-      kind === "passphrase" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: question.text.replace(/[:\s]+$/, "") }),
+      kind === "passphrase" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: spoken(question.text.replace(/[:\s]+$/, "")) }),
       /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { label, type: question.echo ? "text" : "password", autoComplete: kind === "challenge" ? "one-time-code" : "off", error: question.again ? t("ask.again") : void 0, value: text, onText: setText, "data-autofocus": true }),
       question.mayRemember && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Remember, { checked: remember || always, disabled: always, onToggle: setRemember })
     ] }),
@@ -1371,8 +1515,25 @@ function Fingerprint({ label, hostKey }) {
   ] });
 }
 
+// hoverCard.ts
+function correctHoverCard(card, machines) {
+  const places = machines.flatMap(({ form, workspaces }) => workspaces.map(({ anchor: anchor2, path: path2 }) => ({ anchor: anchor2, place: `${form.name}:${path2}` })));
+  const label = card.ariaLabel ?? "";
+  const found = places.find(({ anchor: anchor2, place: place2 }) => label.endsWith(`: ${anchor2}`) || label.endsWith(`: ${place2}`));
+  if (!found) return;
+  const { anchor, place } = found;
+  if (label.endsWith(anchor)) {
+    card.ariaLabel = label.slice(0, -anchor.length) + place;
+    const copy = () => void setTimeout(() => getSelection()?.isCollapsed && navigator.clipboard?.writeText(place).catch(() => {
+    }));
+    card.addEventListener("click", copy);
+    card.addEventListener("keydown", ({ key }) => (key === "Enter" || key === " ") && copy());
+  }
+  const path = card.querySelector(":scope > div > div:nth-child(2)")?.firstChild;
+  if (path instanceof Text) path.data = place;
+}
+
 // rows.ts
-var ROWS = "[role=treeitem][aria-expanded], [role=menuitem]";
 function markRows() {
   let frame = 0;
   const schedule = () => {
@@ -1393,18 +1554,22 @@ function markRows() {
   };
 }
 function markAll(machines) {
-  const workspaces = hostWorkspaces()?.getSnapshot().items ?? [];
+  const workspaces = new Map(hostWorkspaces()?.getSnapshot().items.map(({ workspaceId, path }) => [workspaceId, path]));
+  const sessions = hostSessions()?.getSnapshot().byId;
   for (const list of document.querySelectorAll("[role=tree], [role=menu]")) {
-    const rows = [...list.querySelectorAll(ROWS)];
-    const inOrder = workspaces.every(({ title }, at) => rows[at]?.textContent === title);
-    rows.forEach((row, at) => {
-      const workspace = keyed(row, workspaces) ?? (inOrder ? workspaces[at] : void 0);
-      mark(row, findWorkspace(machines, workspace?.path)?.machine);
-    });
+    const grouped = list.querySelector("[role=treeitem][aria-expanded]") !== null;
+    for (const row of list.querySelectorAll("[role=treeitem], [role=menuitem]")) {
+      const key = keyOf(row);
+      mark(row, findWorkspace(machines, workspaces.get(key) ?? (grouped ? void 0 : sessions?.[key]?.cwd))?.machine);
+    }
   }
+  for (const card of document.querySelectorAll("body > [role=button][aria-label]")) correctHoverCard(card, machines);
 }
-function keyed(row, workspaces) {
-  return workspaces.find(({ workspaceId }) => row.dataset.rowKey === `workspace:${workspaceId}`);
+function keyOf(row) {
+  if (row.dataset.rowKey) return row.dataset.rowKey.replace(/^\w+:/, "");
+  let fiber = Object.entries(row).find(([name]) => name.startsWith("__reactFiber$"))?.[1];
+  while (fiber?.key === null) fiber = fiber.return;
+  return fiber?.key ?? "";
 }
 function mark(row, machine) {
   const troubled = machine?.status === "offline" || machine?.status === "removed";
@@ -1560,7 +1725,7 @@ function Settings() {
 }
 
 // styles.css
-var styles_default = "/* Every colour but a machine's own is one of DSH's theme variables. */\n\n.dr { color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dr, .dr * { box-sizing: border-box; }\n:where(.dr) :where(h2, h3, p, ul, ol, fieldset, legend, blockquote) { margin: 0; padding: 0; border: 0; min-width: 0; list-style: none; overflow-wrap: anywhere; }\n.dr h2 { font-size: 16px; line-height: 24px; font-weight: 500; outline: none; }\n.dr h3 { font-size: 14px; font-weight: 500; }\n.dr :is(button, input, select) { font-family: inherit; }\n.dr button { flex: none; max-width: 100%; white-space: nowrap; }\n.dr code { font: 13px/20px var(--ds-font-family-code); overflow-wrap: anywhere; user-select: all; }\n.dr blockquote { flex: none; max-height: 160px; overflow: auto; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); color: var(--dsw-alias-label-secondary); white-space: pre-wrap; }\n.dr :is(button, [type=checkbox], .dr-swatches input):focus-visible,\n.dr :is(.dr-segments label, .dr-select):has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n\n/* Small parts */\n.dr-row { display: flex; align-items: center; gap: 8px; min-width: 0; }\n.dr-spacer { flex: 1; min-width: 0; }\n.dr-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-hint { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; }\n.dr-error { color: var(--dsw-alias-state-error-primary); font-size: 12px; line-height: 18px; }\n.dr .dr-danger { color: var(--dsw-alias-state-error-primary); }\n.dr-actions { display: flex; flex: none; gap: 8px; }\n.dr-chips { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; max-width: 100%; }\n.dr-chips > .dr-hint { margin-right: 2px; }\n.dr-chips bdi { max-width: 120px; }\n.dr .dr-icon-button { width: 28px; height: 28px; padding: 0; border-radius: 8px; color: var(--dsw-alias-label-secondary); }\n.dr .dr-inline-button { align-self: flex-start; margin-left: -8px; color: var(--dsw-alias-label-secondary); }\n.dr-icon { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n.dr-icon-spinner { animation: dr-spin 0.9s linear infinite; }\n@keyframes dr-spin { to { rotate: 1turn; } }\n@media (prefers-reduced-motion: reduce) { .dr-icon-spinner { animation: none; } }\n\n.dr-notice { display: flex; flex: none; gap: 8px; padding: 8px 12px; border-radius: 12px; background: color-mix(in srgb, var(--dr-tone) 10%, var(--dsw-alias-bg-layer-2)); font-size: 13px; line-height: 20px; text-align: start; }\n.dr-notice-error { --dr-tone: var(--dsw-alias-state-error-primary); }\n.dr-notice-warning { --dr-tone: var(--dsw-alias-state-warn-primary); }\n.dr-notice > .dr-icon { margin-top: 6px; color: var(--dr-tone); }\n.dr-notice > div { flex: 1; min-width: 0; padding: 4px 0; }\n.dr-notice > .dr-actions { align-self: flex-start; }\n.dr-placeholder { display: flex; flex: 1; flex-direction: column; align-items: center; justify-content: safe center; gap: 4px; min-height: 0; overflow: auto; padding: 24px 40px; text-align: center; }\n.dr-placeholder > .dr-icon { width: 28px; height: 28px; margin-bottom: 6px; stroke-width: 0.9; color: var(--dsw-alias-label-tertiary); }\n.dr-placeholder > :is(button, .dr-actions, .dr-chips) { margin-top: 12px; justify-content: center; }\n\n/* A machine's colour tints. It never carries text, so any colour stays legible. */\n.dr-badge, .dr-tile, [data-dshremote]::after { background: color-mix(in srgb, var(--dr-color) 18%, transparent); }\n:is(.dr-badge, .dr-tile, .dr-select) > .dr-icon-server { color: var(--dr-color); }\n.dr-badge { display: inline-flex; flex: none; align-items: center; gap: 4px; max-width: 220px; padding: 1px 8px 1px 6px; border-radius: 6px; font-size: 12px; line-height: 20px; font-weight: 500; vertical-align: middle; }\n.dr-badge bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-badge .dr-icon { width: 14px; height: 14px; }\n.dr-tile { display: grid; flex: none; place-items: center; width: 36px; height: 36px; margin-right: 2px; border-radius: 10px; }\n.dr-tile .dr-icon { width: 20px; height: 20px; }\n[data-dshremote]::after { content: attr(data-dshremote); flex: none; box-sizing: border-box; max-width: 55%; overflow: hidden; padding: 0 6px; border-left: 3px solid var(--dr-color); border-radius: 4px; color: var(--dsw-alias-label-primary); font-size: 11px; line-height: 18px; text-overflow: ellipsis; white-space: nowrap; }\n[data-dshremote-trouble]::after { background: none; outline: 1px dashed var(--dsw-alias-border-l4); outline-offset: -1px; color: var(--dsw-alias-state-error-primary); }\n[role=treeitem][data-dshremote] > :first-child { color: var(--dr-color); }\n[role=treeitem][data-dshremote] > :last-child { order: 1; }\n\n.dr-status { display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); font-size: 12px; font-variant-numeric: tabular-nums; }\n.dr-status .dr-icon { width: 12px; height: 12px; }\n.dr-status:not(.dr-status-connecting)::before { content: ''; width: 7px; height: 7px; border-radius: 50%; background: var(--dr-dot, var(--dsw-alias-label-caption)); }\n.dr-status-connected { --dr-dot: var(--dsw-alias-state-success-primary); }\n.dr-status-offline { --dr-dot: var(--dsw-alias-state-error-primary); }\n.dr-status-removed { --dr-dot: var(--dsw-alias-state-warn-primary); }\n\n/* Dialogs */\n.dr-dialog { max-width: calc(100vw - 32px); max-height: calc(100dvh - 32px); margin: auto; padding: 0; overflow: hidden; border: 1px solid var(--dsw-alias-border-inverted); border-radius: 24px; background: var(--dsw-alias-bg-layer-2); box-shadow: var(--dsw-shadow-lv3); outline: none; }\n.dr-dialog[open], .dr-dialog > form, .dr-dialog > [role=tabpanel] { display: flex; flex-direction: column; min-height: 0; }\n.dr-dialog > [role=tabpanel] { flex: 1; }\n.dr-dialog::backdrop { background: var(--dsw-alias-bg-mask-1, rgb(0 0 0 / 30%)); backdrop-filter: var(--dsw-mask-blur); }\n.dr-dialog-small { width: 420px; }\n.dr-dialog-medium { width: 580px; }\n.dr-dialog-large { width: 680px; height: 580px; }\n.dr-dialog > header { display: flex; align-items: center; gap: 12px; padding: 20px 16px 8px 24px; }\n.dr-dialog > header h2 { flex: 1; }\n.dr-dialog footer { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 12px 24px 24px; }\n.dr-dialog footer > button { min-width: 72px; }\n.dr-dialog footer .dr-checkbox { margin-left: 8px; }\n.dr-subtitle { margin-top: -8px; padding: 0 24px 4px; }\n.dr-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; overflow-y: auto; padding: 8px 24px; }\n\n/* Forms */\n.dr-columns { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }\n.dr-columns-address { grid-template-columns: 1fr 112px; }\n@media (max-width: 560px) { .dr-columns { grid-template-columns: 1fr; } }\n.dr-field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }\n.dr-field > :is(label, legend) { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; font-weight: 500; overflow-wrap: anywhere; }\n.dr-field > legend { margin-bottom: 4px; }\n.dr-row > .dr-input { flex: 1; min-width: 0; }\n.dr-input input { width: 100%; }\n.dr .dr-input input::placeholder { color: var(--dsw-alias-label-caption); }\n.dr .dr-input:has([aria-invalid=true]) { border-color: var(--dsw-alias-state-error-primary); }\n.dr-checkbox { display: flex; align-items: flex-start; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }\n.dr-checkbox input { flex: none; width: 14px; height: 14px; margin: 3px 0 0; accent-color: var(--dsw-alias-brand-primary); }\n.dr-segments { display: flex; height: 32px; padding: 2px; border-radius: 10px; background: var(--dsw-alias-interactive-bg-hover); }\n.dr .dr-segments > * { position: relative; flex: 1 1 auto; padding: 0 12px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 28px; text-align: center; white-space: nowrap; cursor: pointer; }\n.dr .dr-segments > [role=tab] { min-width: 76px; }\n.dr .dr-segments > :is([aria-selected=true], :has(:checked)) { background: var(--dsw-alias-button-elevated-fill); box-shadow: 0 0 0 1px var(--dsw-alias-border-l2); color: var(--dsw-alias-label-primary); }\n.dr-segments input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dr-swatches { display: flex; align-items: center; justify-content: space-between; height: 32px; padding: 0 3px; }\n.dr-swatches input { width: 18px; height: 18px; margin: 0; padding: 0; border: 0; border-radius: 50%; background: var(--dr-color); appearance: none; cursor: pointer; }\n.dr-swatches [data-chosen=false] { background: conic-gradient(#e5534b, #bf8700, #2da44e, #2f81f7, #a371f7, #e5534b); }\n.dr-swatches ::-webkit-color-swatch { opacity: 0; }\n.dr-swatches ::-moz-color-swatch { opacity: 0; }\n.dr-swatches :is(:checked, [data-chosen=true]) { box-shadow: 0 0 0 2px var(--dsw-alias-bg-layer-2), 0 0 0 4px var(--dr-color); }\n.dr .dr-swatches input:focus-visible { outline-offset: 5px; }\n\n/* Settings. DSH's list of sections is a hair too narrow for our name, which may use the padding. */\n[role=dialog] > nav button > svg + span { margin-right: -12px; }\n.dr-settings { display: flex; flex-direction: column; gap: 12px; max-width: 720px; }\n.dr-intro { margin-right: 16px; color: var(--dsw-alias-label-tertiary); }\n.dr-card { display: flex; flex-direction: column; gap: 10px; padding: 12px 14px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-workspaces li { display: flex; gap: 8px; font-size: 13px; }\n.dr-workspaces .dr-icon { margin-top: 3px; color: var(--dsw-alias-label-tertiary); }\n\n/* The connection test */\n.dr-test { flex: none; padding: 10px 12px 0; border-radius: 12px; background: var(--dsw-alias-interactive-bg-hover); font-size: 12px; line-height: 18px; }\n.dr-test ol { display: grid; grid-template-columns: 14px fit-content(140px) 1fr auto; gap: 3px 10px; }\n.dr-test ol:not(:empty) { margin-bottom: 8px; padding-bottom: 8px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-test li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; }\n.dr-test .dr-icon { display: block; width: 14px; height: 18px; stroke-width: 1.6; }\n.dr-step-detail, .dr-step-time { color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; }\n.dr-step-detail > span { display: block; color: var(--dsw-alias-label-primary); }\n.dr-step-time { text-align: end; white-space: nowrap; }\n.dr-step-ok .dr-icon { color: var(--dsw-alias-state-success-primary); }\n.dr-step-warning .dr-icon { color: var(--dsw-alias-state-warn-primary); }\n.dr-step-failed :is(.dr-icon, .dr-step-detail) { color: var(--dsw-alias-state-error-primary); }\n.dr-verdict { padding-bottom: 10px; scroll-margin: 8px; }\n.dr-verdict p { display: flex; gap: 10px; font-size: 13px; font-weight: 500; }\n.dr-verdict > span { display: block; margin: 2px 0 0 24px; }\n\n/* The directory flow */\n.dr-machine-bar { flex-wrap: wrap; padding: 8px 24px 4px; }\n.dr-select { position: relative; display: flex; align-items: center; max-width: 290px; margin-right: 4px; border-radius: 8px; }\n.dr-select select { width: 100%; height: 32px; padding: 0 28px 0 32px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-2); color: inherit; font-size: 13px; text-overflow: ellipsis; appearance: none; outline: none; cursor: pointer; }\n.dr-select .dr-icon { position: absolute; left: 9px; pointer-events: none; }\n.dr-select .dr-icon-chevron { right: 8px; left: auto; rotate: 90deg; color: var(--dsw-alias-label-tertiary); }\n.dr-browser { flex: 1; gap: 10px; padding-bottom: 4px; }\n.dr-pane { display: flex; flex: 1; flex-direction: column; min-height: 120px; overflow: hidden; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-pane > .dr-row { gap: 6px; padding: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-pane .dr-input { flex: 0 1 210px; }\n.dr-pane .dr-input:has(input:not(:placeholder-shown)) { flex-basis: 320px; }\n.dr-crumbs { display: flex; flex: 1; min-width: 0; overflow-x: auto; scrollbar-width: none; color: var(--dsw-alias-label-tertiary); }\n.dr-crumbs > span { display: flex; flex: none; align-items: center; }\n.dr-crumbs .dr-icon { width: 12px; }\n.dr .dr-crumbs button { min-width: 24px; max-width: 200px; height: 28px; overflow: hidden; text-overflow: ellipsis; padding: 0 6px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; outline-offset: -2px; cursor: pointer; }\n.dr .dr-crumbs [aria-current] { color: var(--dsw-alias-label-primary); font-weight: 500; }\n.dr-folders { flex: 1; min-height: 0; margin: 4px 0; overflow-y: auto; overflow-anchor: none; outline: none; }\n[aria-busy=true] > .dr-folders { opacity: 0.45; transition: opacity 0.15s 0.15s; }\n.dr-folders [role=option] { display: flex; align-items: center; gap: 10px; margin: 0 4px; padding: 0 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dr-folders .dr-icon { color: var(--dsw-alias-label-tertiary); }\n.dr .dr-crumbs button:hover, .dr-folders [role=option]:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dr-folders [role=option][aria-selected=true] { background: var(--dsw-alias-interactive-bg-active); }\n\n@media (max-width: 560px) {\n  .dr-pane > .dr-row { flex-wrap: wrap; }\n  .dr .dr-pane > .dr-row > .dr-input { flex: 1 1 100%; }\n  [role=tabpanel] > footer > .dr-spacer { flex-basis: 100%; }\n}\n\n/* Above the composer */\n.dr-strip { display: flex; flex-direction: column; gap: 8px; width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px)); max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; }\n.dr-strip > .dr-row { padding: 0 14px 0 10px; }\n";
+var styles_default = "/* Every colour but a machine's own is one of DSH's theme variables. */\n\n.dr { color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dr, .dr * { box-sizing: border-box; }\n:where(.dr) :where(h2, h3, p, ul, ol, fieldset, legend, blockquote) { margin: 0; padding: 0; border: 0; min-width: 0; list-style: none; overflow-wrap: anywhere; }\n.dr h2 { font-size: 16px; line-height: 24px; font-weight: 500; outline: none; }\n.dr h3 { font-size: 14px; font-weight: 500; }\n.dr :is(button, input, select) { font-family: inherit; }\n.dr button { flex: none; max-width: 100%; white-space: nowrap; }\n.dr code { font: 13px/20px var(--ds-font-family-code); overflow-wrap: anywhere; user-select: all; }\n.dr blockquote { flex: none; max-height: 160px; overflow: auto; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); color: var(--dsw-alias-label-secondary); white-space: pre-wrap; }\n.dr :is(button, [type=checkbox], .dr-swatches input):focus-visible,\n.dr :is(.dr-segments label, .dr-select):has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n\n/* Small parts */\n.dr-row { display: flex; align-items: center; gap: 8px; min-width: 0; }\n.dr-spacer { flex: 1; min-width: 0; }\n.dr-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-hint { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; }\n.dr-error { color: var(--dsw-alias-state-error-primary); font-size: 12px; line-height: 18px; }\n.dr .dr-danger { color: var(--dsw-alias-state-error-primary); }\n.dr-actions { display: flex; flex: none; gap: 8px; }\n.dr-chips { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; max-width: 100%; }\n.dr-chips > .dr-hint { margin-right: 2px; }\n.dr-chips bdi { max-width: 120px; }\n.dr .dr-icon-button { width: 28px; height: 28px; padding: 0; border-radius: 8px; color: var(--dsw-alias-label-secondary); }\n.dr .dr-inline-button { align-self: flex-start; margin-left: -8px; color: var(--dsw-alias-label-secondary); }\n.dr-icon { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n.dr-icon-spinner { animation: dr-spin 0.9s linear infinite; }\n@keyframes dr-spin { to { rotate: 1turn; } }\n@media (prefers-reduced-motion: reduce) { .dr-icon-spinner { animation: none; } }\n\n.dr-notice { display: flex; flex: none; gap: 8px; padding: 8px 12px; border-radius: 12px; background: color-mix(in srgb, var(--dr-tone) 10%, var(--dsw-alias-bg-layer-2)); font-size: 13px; line-height: 20px; text-align: start; }\n.dr-notice-error { --dr-tone: var(--dsw-alias-state-error-primary); }\n.dr-notice-warning { --dr-tone: var(--dsw-alias-state-warn-primary); }\n.dr-notice > .dr-icon { margin-top: 6px; color: var(--dr-tone); }\n.dr-notice > div { flex: 1; min-width: 0; padding: 4px 0; }\n.dr-notice > .dr-actions { align-self: flex-start; }\n.dr-placeholder { display: flex; flex: 1; flex-direction: column; align-items: center; justify-content: safe center; gap: 4px; min-height: 0; overflow: auto; padding: 24px 40px; text-align: center; }\n.dr-placeholder > .dr-icon { width: 28px; height: 28px; margin-bottom: 6px; stroke-width: 0.9; color: var(--dsw-alias-label-tertiary); }\n.dr-placeholder > :is(button, .dr-actions, .dr-chips) { margin-top: 12px; justify-content: center; }\n\n/* A machine's colour tints. It never carries text, so any colour stays legible. */\n.dr-badge, .dr-tile, [data-dshremote]::after { background: color-mix(in srgb, var(--dr-color) 18%, transparent); }\n:is(.dr-badge, .dr-tile, .dr-select) > .dr-icon-server { color: var(--dr-color); }\n.dr-badge { display: inline-flex; flex: none; align-items: center; gap: 4px; max-width: 220px; padding: 1px 8px 1px 6px; border-radius: 6px; font-size: 12px; line-height: 20px; font-weight: 500; vertical-align: middle; }\n.dr-badge bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-badge .dr-icon { width: 14px; height: 14px; }\n.dr-tile { display: grid; flex: none; place-items: center; width: 36px; height: 36px; margin-right: 2px; border-radius: 10px; }\n.dr-tile .dr-icon { width: 20px; height: 20px; }\n[data-dshremote]::after { content: attr(data-dshremote); flex: none; box-sizing: border-box; max-width: 55%; overflow: hidden; padding: 0 6px; border-left: 3px solid var(--dr-color); border-radius: 4px; color: var(--dsw-alias-label-primary); font-size: 11px; line-height: 18px; text-overflow: ellipsis; white-space: nowrap; }\n[data-dshremote-trouble]::after { background: none; outline: 1px dashed var(--dsw-alias-border-l4); outline-offset: -1px; color: var(--dsw-alias-state-error-primary); }\n[aria-expanded][data-dshremote] > :first-child { color: var(--dr-color); }\n[aria-expanded][data-dshremote] > :last-child { order: 1; }\n/* In a session's row the mark stands before the time and the menu, and in a search result beside the workspace. */\ndiv[aria-selected][data-dshremote]::after { max-width: 40%; }\ndiv[aria-selected][data-dshremote] > :is(:has(button), :has(+ * button)) { order: 1; margin-left: 6px; }\nbutton[role=treeitem][data-dshremote] { position: relative; }\nbutton[role=treeitem][data-dshremote] > :last-child { padding-right: 35%; }\nbutton[role=treeitem][data-dshremote]::after { position: absolute; right: 8px; bottom: 6px; max-width: 33%; }\n\n.dr-status { display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); font-size: 12px; font-variant-numeric: tabular-nums; }\n.dr-status .dr-icon { width: 12px; height: 12px; }\n.dr-status:not(.dr-status-connecting)::before { content: ''; width: 7px; height: 7px; border-radius: 50%; background: var(--dr-dot, var(--dsw-alias-label-caption)); }\n.dr-status-connected { --dr-dot: var(--dsw-alias-state-success-primary); }\n.dr-status-offline { --dr-dot: var(--dsw-alias-state-error-primary); }\n.dr-status-removed { --dr-dot: var(--dsw-alias-state-warn-primary); }\n\n/* Dialogs */\n.dr-dialog { max-width: calc(100vw - 32px); max-height: calc(100dvh - 32px); margin: auto; padding: 0; overflow: hidden; border: 1px solid var(--dsw-alias-border-inverted); border-radius: 24px; background: var(--dsw-alias-bg-layer-2); box-shadow: var(--dsw-shadow-lv3); outline: none; }\n.dr-dialog[open], .dr-dialog > form, .dr-dialog > [role=tabpanel] { display: flex; flex-direction: column; min-height: 0; }\n.dr-dialog > [role=tabpanel] { flex: 1; }\n.dr-dialog::backdrop { background: var(--dsw-alias-bg-mask-1, rgb(0 0 0 / 30%)); backdrop-filter: var(--dsw-mask-blur); }\n.dr-dialog-small { width: 420px; }\n.dr-dialog-medium { width: 580px; }\n.dr-dialog-large { width: 680px; height: 580px; }\n.dr-dialog > header { display: flex; align-items: center; gap: 12px; padding: 20px 16px 8px 24px; }\n.dr-dialog > header h2 { flex: 1; }\n.dr-dialog footer { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 12px 24px 24px; }\n.dr-dialog footer > button { min-width: 72px; }\n.dr-dialog footer .dr-checkbox { margin-left: 8px; }\n.dr-subtitle { margin-top: -8px; padding: 0 24px 4px; }\n.dr-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; overflow-y: auto; padding: 8px 24px; }\n\n/* Forms */\n.dr-columns { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }\n.dr-columns-address { grid-template-columns: 1fr 112px; }\n@media (max-width: 560px) { .dr-columns { grid-template-columns: 1fr; } }\n.dr-field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }\n.dr-field > :is(label, legend) { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; font-weight: 500; overflow-wrap: anywhere; }\n.dr-field > legend { margin-bottom: 4px; }\n.dr-row > .dr-input { flex: 1; min-width: 0; }\n.dr-input input { width: 100%; }\n.dr .dr-input input::placeholder { color: var(--dsw-alias-label-caption); }\n.dr .dr-input:has([aria-invalid=true]) { border-color: var(--dsw-alias-state-error-primary); }\n.dr-checkbox { display: flex; align-items: flex-start; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }\n.dr-checkbox input { flex: none; width: 14px; height: 14px; margin: 3px 0 0; accent-color: var(--dsw-alias-brand-primary); }\n.dr-segments { display: flex; height: 32px; padding: 2px; border-radius: 10px; background: var(--dsw-alias-interactive-bg-hover); }\n.dr .dr-segments > * { position: relative; flex: 1 1 auto; padding: 0 12px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 28px; text-align: center; white-space: nowrap; cursor: pointer; }\n.dr .dr-segments > [role=tab] { min-width: 76px; }\n.dr .dr-segments > :is([aria-selected=true], :has(:checked)) { background: var(--dsw-alias-button-elevated-fill); box-shadow: 0 0 0 1px var(--dsw-alias-border-l2); color: var(--dsw-alias-label-primary); }\n.dr-segments input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dr-swatches { display: flex; align-items: center; justify-content: space-between; height: 32px; padding: 0 3px; }\n.dr-swatches input { width: 18px; height: 18px; margin: 0; padding: 0; border: 0; border-radius: 50%; background: var(--dr-color); appearance: none; cursor: pointer; }\n.dr-swatches [data-chosen=false] { background: conic-gradient(#e5534b, #bf8700, #2da44e, #2f81f7, #a371f7, #e5534b); }\n.dr-swatches ::-webkit-color-swatch { opacity: 0; }\n.dr-swatches ::-moz-color-swatch { opacity: 0; }\n.dr-swatches :is(:checked, [data-chosen=true]) { box-shadow: 0 0 0 2px var(--dsw-alias-bg-layer-2), 0 0 0 4px var(--dr-color); }\n.dr .dr-swatches input:focus-visible { outline-offset: 5px; }\n\n/* Settings. DSH's list of sections is a hair too narrow for our name, which may use the padding. */\n[role=dialog] > nav button > svg + span { margin-right: -12px; }\n.dr-settings { display: flex; flex-direction: column; gap: 12px; max-width: 720px; }\n.dr-intro { margin-right: 16px; color: var(--dsw-alias-label-tertiary); }\n.dr-card { display: flex; flex-direction: column; gap: 10px; padding: 12px 14px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-workspaces li { display: flex; gap: 8px; font-size: 13px; }\n.dr-workspaces .dr-icon { margin-top: 3px; color: var(--dsw-alias-label-tertiary); }\n\n/* The connection test */\n.dr-test { flex: none; padding: 10px 12px 0; border-radius: 12px; background: var(--dsw-alias-interactive-bg-hover); font-size: 12px; line-height: 18px; }\n.dr-test ol { display: grid; grid-template-columns: 14px fit-content(140px) 1fr auto; gap: 3px 10px; }\n.dr-test ol:not(:empty) { margin-bottom: 8px; padding-bottom: 8px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-test li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; }\n.dr-test .dr-icon { display: block; width: 14px; height: 18px; stroke-width: 1.6; }\n.dr-step-detail, .dr-step-time { color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; }\n.dr-step-detail > span { display: block; color: var(--dsw-alias-label-primary); }\n.dr-step-time { text-align: end; white-space: nowrap; }\n.dr-step-ok .dr-icon { color: var(--dsw-alias-state-success-primary); }\n.dr-step-warning .dr-icon { color: var(--dsw-alias-state-warn-primary); }\n.dr-step-failed :is(.dr-icon, .dr-step-detail) { color: var(--dsw-alias-state-error-primary); }\n.dr-verdict { padding-bottom: 10px; scroll-margin: 8px; }\n.dr-verdict p { display: flex; gap: 10px; font-size: 13px; font-weight: 500; }\n.dr-verdict > span { display: block; margin: 2px 0 0 24px; }\n\n/* The directory flow */\n.dr-machine-bar { flex-wrap: wrap; padding: 8px 24px 4px; }\n.dr-select { position: relative; display: flex; align-items: center; max-width: 290px; margin-right: 4px; border-radius: 8px; }\n.dr-select select { width: 100%; height: 32px; padding: 0 28px 0 32px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-2); color: inherit; font-size: 13px; text-overflow: ellipsis; appearance: none; outline: none; cursor: pointer; }\n.dr-select .dr-icon { position: absolute; left: 9px; pointer-events: none; }\n.dr-select .dr-icon-chevron { right: 8px; left: auto; rotate: 90deg; color: var(--dsw-alias-label-tertiary); }\n.dr-browser { flex: 1; gap: 10px; padding-bottom: 4px; }\n.dr-pane { display: flex; flex: 1; flex-direction: column; min-height: 120px; overflow: hidden; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-pane > .dr-row { gap: 6px; padding: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-pane .dr-input { flex: 0 1 210px; }\n.dr-pane .dr-input:has(input:not(:placeholder-shown)) { flex-basis: 320px; }\n.dr-crumbs { display: flex; flex: 1; min-width: 0; overflow-x: auto; scrollbar-width: none; color: var(--dsw-alias-label-tertiary); }\n.dr-crumbs > span { display: flex; flex: none; align-items: center; }\n.dr-crumbs .dr-icon { width: 12px; }\n.dr .dr-crumbs button { min-width: 24px; max-width: 200px; height: 28px; overflow: hidden; text-overflow: ellipsis; padding: 0 6px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; outline-offset: -2px; cursor: pointer; }\n.dr .dr-crumbs [aria-current] { color: var(--dsw-alias-label-primary); font-weight: 500; }\n.dr-folders { flex: 1; min-height: 0; margin: 4px 0; overflow-y: auto; overflow-anchor: none; outline: none; }\n[aria-busy=true] > .dr-folders { opacity: 0.45; transition: opacity 0.15s 0.15s; }\n.dr-folders [role=option] { display: flex; align-items: center; gap: 10px; margin: 0 4px; padding: 0 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dr-folders .dr-icon { color: var(--dsw-alias-label-tertiary); }\n.dr .dr-crumbs button:hover, .dr-folders [role=option]:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dr-folders [role=option][aria-selected=true] { background: var(--dsw-alias-interactive-bg-active); }\n\n@media (max-width: 560px) {\n  .dr-pane > .dr-row { flex-wrap: wrap; }\n  .dr .dr-pane > .dr-row > .dr-input { flex: 1 1 100%; }\n  [role=tabpanel] > footer > .dr-spacer { flex-basis: 100%; }\n}\n\n/* Above the composer */\n.dr-strip { display: flex; flex-direction: column; gap: 8px; width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px)); max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; }\n.dr-strip > .dr-row { padding: 0 14px 0 10px; }\n";
 
 // index.tsx
 var import_jsx_runtime20 = require("react/jsx-runtime");

@@ -68,6 +68,7 @@ await story(async ({ page }) => {
   await rows.getByText('part-50000').waitFor()
   await page.keyboard.type('nothing')
   await shows(flow, 'No folder matches')
+  assert.ok(await button(flow, 'Open').isDisabled())
   await field(flow, 'Filter, or type a path').fill('4999')
   await page.keyboard.press('ArrowDown')
   await shot(page, 'flow-filter')
@@ -116,4 +117,11 @@ await story(async ({ page }) => {
   await shot(page, 'flow-recent')
   await button(flow.getByRole('group', { name: 'Recent' }), 'app').click()
   await isAt(flow, 'app')
+
+  // Open takes the folder that the filter has found, not the one around it.
+  await button(flow, 'Home').click()
+  await isAt(flow, 'dev')
+  await page.keyboard.type('emp')
+  await button(flow, 'Open').click()
+  await shows(page.getByRole('region', { name: 'Machine' }), '/home/dev/empty')
 })

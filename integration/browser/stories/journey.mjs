@@ -70,6 +70,32 @@ await story(async ({ page }) => {
   await page.locator('header').getByText('staging').waitFor()
   await shot(page, 'session')
 
+  // The sidebar names the machine in its hover card, its flat list and its search results.
+  await row.hover()
+  const hoverCard = button(page, 'Copy: staging:/srv/app')
+  await hoverCard.getByText('staging:/srv/app', { exact: true }).waitFor()
+  await shot(page, 'sidebar-hover')
+  await hoverCard.click()
+  await shows(hoverCard, 'Copied')
+  await shows(hoverCard, 'staging:/srv/app')
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'staging:/srv/app')
+  assert.equal(await row.count(), 1)
+  const groupBy = async (name) => {
+    await button(page, 'View options').click()
+    await page.getByRole('menuitem', { name }).click()
+  }
+  const session = page.locator('[role=treeitem][aria-selected][data-dshremote=staging]')
+  await groupBy('In one list')
+  await session.waitFor()
+  await shot(page, 'sidebar-flat')
+  await groupBy('WorkSpace')
+  await gone(session)
+  await button(page, 'Search sessions').click()
+  await page.getByPlaceholder('Search sessions...').fill('Scripted')
+  await session.waitFor()
+  await shot(page, 'sidebar-search')
+  await button(page, 'Clear search').click()
+
   // Removing the machine names the workspace that it strands.
   const settings = await openSettings(page)
   const card = settings.getByRole('article', { name: 'staging' })

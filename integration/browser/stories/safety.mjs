@@ -4,13 +4,13 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { createServer, request } from 'node:http'
 import { text } from 'node:stream/consumers'
-import { button, dialog, gone, openFlow, openSettings, shot, shows, story, world } from '../rig.mjs'
+import { button, dialog, gone, openSettings, shot, shows, story, world } from '../rig.mjs'
 
 const ENDPOINTS = ['watch', 'answer', 'parse', 'offers', 'import', 'save', 'remove', 'restore', 'connect', 'test', 'folders', 'make-folder', 'pick', 'local-picker']
 const envelope = (method, payload) => JSON.stringify({ type: 'client-request', rpcId: '1', method, payload })
 
-// With a display and a zenity, DSH serves the native chooser. This one chooses ~/local.
-await world.near(`mkdir bin local; printf '#!/bin/sh\\necho /home/other/local\\n' >bin/zenity; chmod +x bin/zenity`)
+// With a display and a zenity, DSH serves the native chooser. This one chooses what ~/choice names, or cancels.
+await world.near(`mkdir bin local second; printf '#!/bin/sh\\ncat /home/other/choice\\n' >bin/zenity; chmod +x bin/zenity`)
 
 await story(async ({ page, url }) => {
   const post = async (endpoint, payload, headers = {}) => {
@@ -46,12 +46,27 @@ await story(async ({ page, url }) => {
   await shows(await openSettings(page), 'Remote machines are unavailable')
   await shot(page, 'settings-no-service')
   await page.keyboard.press('Escape')
-  const flow = await openFlow(page, 'Local')
+  const flow = dialog(page, 'Select Workspace Directory')
+  await world.near('echo ~/local >choice')
+  await button(page, 'Add workspace').click()
   await button(flow, 'Choose folder…').waitFor()
   await shot(page, 'flow-native')
   await button(flow, 'Choose folder…').click()
   await gone(flow)
   await page.getByRole('treeitem', { name: 'local' }).waitFor()
+
+  // From then on the chooser opens at once, as DSH's own does. Cancelling it leaves the way to the Remote tab.
+  await world.near('echo ~/second >choice')
+  await button(page, 'Add workspace').click()
+  await page.getByRole('treeitem', { name: 'second' }).waitFor()
+  await gone(flow)
+  await world.near('rm choice')
+  const cancelled = page.waitForResponse(/pickDirectory/)
+  await button(page, 'Add workspace').click()
+  await cancelled
+  await button(flow, 'Choose folder…').waitFor()
+  await flow.getByRole('tab', { name: 'Remote' }).click()
+  await shows(flow, 'Remote machines are unavailable')
 
   // A bundle that fails as it loads, starts or draws leaves DSH's page, with DSH's own flow.
   const faults = [['require("react-dom")', 'require("absent")'], ['function addStyles() {', '$& throw new Error("fault");'], ['function DirectoryFlow(flow) {', '$& throw new Error("fault");']]
