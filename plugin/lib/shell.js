@@ -1,10 +1,16 @@
-import { localCommands, markRemote } from './marker.js';
+import { callerOf } from './caller.js';
+import { localCommand, markRemote } from './marker.js';
 import { anchors } from './runtime.js';
-function argvFor({ command, sandboxPolicy: policy }, argv) {
-    if (policy?.sessionId !== undefined && anchors.locate(policy.workspaceRoot))
-        return markRemote(['bash', '-c', command], policy);
-    localCommands.add(argv);
-    return argv;
+function remoteArgv(ctx, { command, sandboxPolicy: policy }, given) {
+    if (policy?.sessionId === undefined)
+        return undefined;
+    if (!anchors.locate(policy.workspaceRoot)) {
+        if (callerOf(ctx).session?.id !== policy.sessionId)
+            return undefined;
+        throw new Error("this remote session's working folder has been set to one on this computer, so the command was not run: start a new session");
+    }
+    const marked = markRemote(['bash', '-c', command], policy);
+    return typeof given === 'function' ? (signal) => given(signal).then(() => marked) : marked;
 }
 export function routeCommands(executor) {
     const parent = Object.getPrototypeOf(executor.prototype);
@@ -13,7 +19,8 @@ export function routeCommands(executor) {
         throw new Error('dshremote does not know how this version of DSH runs commands: upgrade dshremote');
     for (const name of helpers) {
         Reflect.set(executor.prototype, name, function (spec, argv, ...rest) {
-            return Reflect.apply(parent[name], this, [spec, argvFor(spec, argv), ...rest]);
+            const remote = remoteArgv(this.ctx, spec, argv);
+            return localCommand.run(remote === undefined, () => Reflect.apply(parent[name], this, [spec, remote ?? argv, ...rest]));
         });
     }
 }

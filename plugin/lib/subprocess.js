@@ -4,7 +4,7 @@ import LocalSubprocessRuntime from '@deepseek-ai/dsh-subprocess-local';
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
 import { hostProfile, sharesPids } from './host-profile.js';
 import { ESCAPE_REFUSAL, judge } from './local-files.js';
-import { localCommands, unmark } from './marker.js';
+import { localCommand, unmark } from './marker.js';
 import { RemoteProcess } from './remote-process.js';
 import { anchors } from './runtime.js';
 const UNCONFINED = { mode: 'danger-full-access' };
@@ -30,7 +30,7 @@ export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
         const inAnchor = anchors.locate(spec.cwd) !== undefined;
         if (inAnchor && caller.agent && !caller.session)
             throw new Error(LOCAL_SESSION_REFUSAL);
-        if (localCommands.has(spec.argv) || spec.argv[0] === process.execPath || 'control' in spec.stdio)
+        if (localCommand.getStore() || spec.argv[0] === process.execPath || 'control' in spec.stdio)
             return undefined;
         const workspace = caller.session?.dir ?? spec.cwd;
         const [program = '', ...args] = spec.argv;

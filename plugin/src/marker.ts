@@ -1,6 +1,7 @@
 // `shell` and `sandbox` know whose command it is, and `subprocess` runs it. They tell it in the
 // argv, behind a first word that is no program, so that nothing else can run it by mistake.
 
+import { AsyncLocalStorage } from 'node:async_hooks'
 import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
 
 const REMOTE = '\0dshremote'
@@ -15,5 +16,5 @@ export function unmark(marked: readonly string[]): { argv: string[]; policy: San
   return first === REMOTE ? { argv, policy: { mode, workspaceRoot } as SandboxExecutionPolicy } : undefined
 }
 
-/** The argvs of commands that stay local even in an anchor, such as the user's hooks. */
-export const localCommands = new WeakSet<readonly string[]>()
+/** True while `shell` starts a command that stays local even in an anchor, such as one of the user's hooks. */
+export const localCommand = new AsyncLocalStorage<boolean>()
