@@ -139,6 +139,10 @@ func (k *link) request(session ssh.Channel, request, argument string) error {
 	if request == "" {
 		return context.Canceled
 	}
+	if request == execOnTerminal {
+		requestTerminal(session)
+		request = "exec"
+	}
 	if request == "exec" && k.endpoint.ForwardAgent != "" {
 		_, _ = session.SendRequest("auth-agent-req@openssh.com", false, nil) // The next request meets the same error.
 	}
