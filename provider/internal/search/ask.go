@@ -128,6 +128,16 @@ func (s *search) read(sections *shell.Sections) error {
 				lines = s.openFile(subject, position-1)
 				return nil
 			}
+		case "unended":
+			finish = func() (err error) {
+				if lines == nil {
+					return shell.Malformed("search result", []byte(name))
+				}
+				if lines.unended, err = strconv.Atoi(string(body.data)); err != nil {
+					return shell.Malformed("line number", body.data)
+				}
+				return nil
+			}
 		case "lines":
 			writer := &lineWriter{each: s.namedLines()}
 			sink, finish = writer, writer.flush

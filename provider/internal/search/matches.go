@@ -22,6 +22,7 @@ type fileSearch struct {
 	*search
 	path    string
 	nul     int // the offset of its first NUL, or -1
+	unended int // the number of a last line that ends in a CR alone, or 0
 	over    bool
 	matches int
 }
@@ -58,6 +59,9 @@ func (f *fileSearch) numberedLine(line []byte) error {
 	number, err := strconv.Atoi(string(digits))
 	if !ok || err != nil {
 		return shell.Malformed("line of grep", line)
+	}
+	if number == f.unended {
+		text = bytes.TrimSuffix(text, []byte("\n"))
 	}
 	return f.line(number, text)
 }
@@ -107,7 +111,7 @@ func (f *fileSearch) line(number int, line []byte) error {
 	f.matched = true
 	f.matches++
 	if f.json {
-		return printRecord(f.out, f.show(f.path), number, text)
+		return printRecord(f.out, f.show(f.path), number, line)
 	}
 	if f.nul >= 0 && f.named() && (f.nul < blockBytes || bytes.IndexByte(text, 0) >= 0) {
 		f.over = true
@@ -130,9 +134,9 @@ func (f *fileSearch) remark(words string) error {
 }
 
 // printRecord prints those fields of rg's match record that DSH reads.
-func printRecord(out io.Writer, file string, number int, text []byte) error {
+func printRecord(out io.Writer, file string, number int, line []byte) error {
 	_, err := fmt.Fprintf(out, `{"type":"match","data":{"path":%s,"lines":%s,"line_number":%d}}`+"\n",
-		textOrBytes(file), textOrBytes(string(text)+"\n"), number)
+		textOrBytes(file), textOrBytes(string(line)), number)
 	return err
 }
 

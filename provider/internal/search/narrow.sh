@@ -31,10 +31,12 @@ select_files() {
 	fi
 }
 
-# utf16_among FILE...: two bytes cannot pass for one of head's titles.
-utf16_among() {
-	head -c 2 /dev/null "$@" | tr '\0' ' ' |
-		awk '/^==> / { name = substr($0, 5, length($0) - 8) } $0 == "\377\376" || $0 == "\376\377" { print name }'
+# unusual_among FILE...: those in UTF-16, and those that end in a CR, which grep
+# would pass off as CRLF. Two bytes cannot pass for one of the titles.
+unusual_among() {
+	{ head -c 2 /dev/null "$@"; echo; tail -c 1 /dev/null "$@"; } | tr '\0' ' ' | awk '
+		/^==> / { name = substr($0, 5, length($0) - 8); if (name == "/dev/null") tails = passes++ }
+		tails ? $0 == "\r" : $0 == "\377\376" || $0 == "\376\377" { if (!seen[name]++) print name }'
 }
 
 # with_nul_among FILE...
@@ -50,7 +52,7 @@ with_nul_among() {
 
 # search_files FILE...: the usual ones together, and the others one by one.
 search_files() {
-	apart=$nl$(utf16_among "$@")$nl
+	apart=$nl$(unusual_among "$@")$nl
 	# Drops those that have a NUL near the start.
 	# shellcheck disable=SC2046 # A list.
 	if $knows_nul; then set -- $(grep -Il '' /dev/null "$@"); fi
@@ -69,7 +71,7 @@ search_files() {
 }
 
 # introduce NAME FILE: sets $position to that of the first NUL, from 1, or to 0.
-# Fails if that leaves nothing to do.
+# It numbers a last line that ends in a CR, and fails if there is nothing left to do.
 introduce() {
 	if [ ! -r "$2" ]; then
 		[ ! -e "$2" ] || printf 'grep: %s: Permission denied\n' "$1" >&2
@@ -89,6 +91,7 @@ introduce() {
 	position=${position%,*}
 	position=${position##* }
 	tell nul "${position:=0}"
+	[ -z "$(tail -c 1 <"$2" | tr -dc '\r')" ] || tell unended $(($(wc -l <"$2") + 1))
 }
 
 # search_each FILE...: rg reads blocks of whole lines, 64 KiB or enough for one,

@@ -36,7 +36,7 @@ func userlands(t *testing.T) map[string]userland {
 	busybox, err := exec.LookPath("busybox")
 	must(t, err)
 	programs := openFolder(t)
-	for name := range strings.FieldsSeq("sh awk cat cmp find grep head ls od stat tr xargs") {
+	for name := range strings.FieldsSeq("sh awk cat cmp find grep head ls od stat tail tr wc xargs") {
 		must(t, os.Symlink(busybox, filepath.Join(programs, name)))
 	}
 	bash := openFolder(t)
@@ -176,10 +176,17 @@ func (b *bench) matchOf(line string) string {
 	}
 	must(b.t, json.Unmarshal([]byte(line), &record))
 	if d := record.Data; record.Type == "match" {
-		return fmt.Sprintf("%s%x:%d:%s%x", d.Path.Text, d.Path.Bytes, d.Number,
-			strings.TrimSuffix(d.Lines.Text, "\n"), bytes.TrimSuffix(d.Lines.Bytes, []byte("\n")))
+		return fmt.Sprintf("%s%x:%d:%s%x", d.Path.Text, d.Path.Bytes, d.Number, chomp(d.Lines.Text), chomp(string(d.Lines.Bytes)))
 	}
 	return ""
+}
+
+// chomp keeps a CRLF, since DSH shows a CR that ends a file, but not one before a newline.
+func chomp(line string) string {
+	if strings.HasSuffix(line, "\r\n") {
+		return line
+	}
+	return strings.TrimSuffix(line, "\n")
 }
 
 // grep, glob and sidebar give the arguments that DSH does.

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/dshremote/dshremote/provider/internal/search/ignore"
 	"github.com/dshremote/dshremote/provider/internal/search/regex"
 )
@@ -120,7 +122,8 @@ func (s *search) walk(ctx context.Context, action string) error {
 
 func complain(stderr io.Writer, complaints ...string) error {
 	for _, complaint := range complaints {
-		if _, err := fmt.Fprintf(stderr, "rg: %s\n", complaint); err != nil {
+		valid, _ := unicode.UTF8.NewDecoder().String(complaint) // It replaces bad bytes, as rg does.
+		if _, err := fmt.Fprintf(stderr, "rg: %s\n", valid); err != nil {
 			return err
 		}
 	}

@@ -132,7 +132,7 @@ func TestOnlyWhatRipgrepWouldReadMustBeReadable(t *testing.T) {
 
 func TestABrokenUtilityIsAnErrorAndNotNoMatches(t *testing.T) {
 	t.Parallel()
-	for _, tool := range []string{"find", "grep", "xargs", "awk", "head"} {
+	for _, tool := range []string{"find", "grep", "xargs", "awk", "head", "tail"} {
 		for _, fault := range []string{"echo 'out of memory' >&2; exit 2", "kill -KILL $$"} {
 			b := newBench(t, userland{"/bin/sh", t.TempDir()})
 			b.write("text", "needle\n")

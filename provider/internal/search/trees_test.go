@@ -61,6 +61,8 @@ func (d dice) content() string {
 		return "\ufeff" + text
 	case 3:
 		return ""
+	case 4:
+		return text + d.pick("needle", "hay\rneedle\r")
 	}
 	return text
 }

@@ -69,7 +69,7 @@ func (t *Tree) AddFile(dir, name, content string) {
 func (t *Tree) AddGlobal(content string) { t.global, _ = parseFile("", content) }
 
 // Faults returns the bad lines of the ignore files that count. rg only warns of
-// those in the tree, but fails for one above it.
+// those in the tree, but fails for those above it, in one message.
 func (t *Tree) Faults() (warnings, failures []string) {
 	for _, name := range slices.Sorted(maps.Keys(t.folders)) {
 		switch faults := strings.Join(slices.Concat(t.folders[name].faults[:]...), "\n"); {
@@ -79,6 +79,9 @@ func (t *Tree) Faults() (warnings, failures []string) {
 		case t.Enters(name):
 			warnings = append(warnings, faults)
 		}
+	}
+	if len(failures) > 1 {
+		failures = []string{strings.Join(failures, "\n")}
 	}
 	return warnings, failures
 }
