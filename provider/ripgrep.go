@@ -16,6 +16,10 @@ import (
 // sort only within a folder, and differ in their globs, patterns and errors.
 const oldestRipgrep = 14
 
+// searchVariables lead to git's global ignore file. An unconfined search inherits
+// no others, since they may name a library or a config file in the workspace.
+var searchVariables = []string{"HOME", "XDG_CONFIG_HOME"}
+
 // ripgrep is how to run the machine's rg.
 type ripgrep struct {
 	program string // "" if it has none that will do
@@ -43,7 +47,7 @@ func (h *host) findRipgrep(ctx context.Context, on *link) (ripgrep, error) {
 		return ripgrep{}, err
 	}
 	if majorOf(parseRipgrepVersion(string(banner.data))) < oldestRipgrep {
-		return ripgrep{}, context.Cause(ctx)
+		return ripgrep{policy: Unconfined}, context.Cause(ctx)
 	}
 	return found, nil
 }
@@ -82,6 +86,9 @@ func (s *Subprocess) Ripgrep(ctx context.Context, command Command) (Exit, error)
 	}
 	stdout, flush := search.Shorten(command.Dir.Path, args, cmp.Or(command.Stdout, io.Discard))
 	command.Argv, command.Policy, command.Stdout = append([]string{cmp.Or(rg.program, "rg")}, args...), rg.policy, stdout
+	if rg.policy == Unconfined {
+		command.inherits = searchVariables
+	}
 	run := s.Run
 	if rg.program == "" {
 		run = s.emulateRipgrep
@@ -94,7 +101,6 @@ var errSignalled = errors.New("ended by a signal")
 
 // emulateRipgrep stands in for running rg.
 func (s *Subprocess) emulateRipgrep(ctx context.Context, rg Command) (Exit, error) {
-	rg.Policy = Unconfined
 	if err := rg.validate(); err != nil {
 		return Exit{}, err
 	}

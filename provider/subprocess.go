@@ -49,6 +49,9 @@ type Command struct {
 
 	// OrSh lets sh stand in for an Argv[0] of "bash" on a machine that has none.
 	OrSh bool
+
+	// inherits, if set, names all that is kept of the login environment.
+	inherits []string
 }
 
 // Exit is how a command ended.
@@ -199,6 +202,9 @@ func (h *host) specOf(ctx context.Context, on *link, command Command) (jobs.Spec
 	}
 	if command.OrSh && command.Argv[0] == "bash" && !session.facts.Bash {
 		command.Argv = append([]string{"sh"}, command.Argv[1:]...)
+	}
+	if command.inherits != nil {
+		environment = environment.Only(command.inherits...)
 	}
 	setup := environment.With(command.Env, command.Unset)
 	argv, err := h.confine(ctx, on, command.Policy, session.facts.tempDir, slices.Concat(setup.Prefix, command.Argv))

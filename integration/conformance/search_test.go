@@ -6,11 +6,52 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/provider"
 )
+
+func TestSearch(t *testing.T) {
+	t.Parallel()
+	onEveryBackend(t, map[string]func(*site){
+		"any name is listed and searched, and none hides another": func(s *site) {
+			names := []string{" a b ", "$(touch x)", "%s", "*", "-n", `\n`, "a:1:b", "end\n", "it's", "new\nline/f", "x/ ./y", "\xff\x81"}
+			for at, name := range names {
+				_, err := s.write(name, fmt.Sprintf("needle %d\n", at), provider.Guard{IfAbsent: true})
+				s.must(err)
+			}
+			s.equal(s.search("--files", "--sort=path", "--null"), strings.Join(names, "\x00")+"\x00")
+			for at, name := range names {
+				pattern := fmt.Sprintf("--regexp=^needle %d$", at)
+				s.equal(s.search("--line-number", "--with-filename", pattern), fmt.Sprintf("%s:1:needle %d\n", name, at))
+			}
+		},
+		"files are ordered by fractions of a second": func(s *site) {
+			s.sh("touch -d @100.3 a; touch -d @100.1 b; touch -d @100.2 c")
+			s.equal(s.search(provider.GlobArgs("*")...), "b\nc\na\n")
+		},
+	})
+}
+
+// The stand-ins tell their version, and answer any search with it.
+func TestOnlyARecentRipgrepIsUsed(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{HomeFiles: map[string]string{".profile": "PATH=~/bin:$PATH\n"}})
+	s.sh("echo needle >f; mkdir ~/bin")
+	for _, c := range []struct{ system, own, want string }{
+		{"13", "13", "f:1:needle\n"}, {"13", "15", "ripgrep 15.0.0\n"}, {"14", "15", "ripgrep 14.0.0\n"},
+	} {
+		for file, version := range map[string]string{"/usr/bin/rg": c.system, testhost.Home + "/bin/rg": c.own} {
+			s.must(s.host.WriteFile(testhost.Root, file, "#!/bin/sh\necho ripgrep "+version+".0.0\n", 0o755))
+		}
+		s.open(dshremote.Options{})
+		s.equal(s.search("--line-number", "--with-filename", "--regexp=needle"), c.want)
+	}
+}
 
 func TestSearchWithoutRipgrep(t *testing.T) {
 	t.Parallel()

@@ -30,7 +30,7 @@ var (
 const noise = `printf '\033[1mWelcome'; echo 'a warning' >&2` + "\n"
 
 // Busybox puts busybox in place of sh and of the utilities that dshremote uses.
-const Busybox = `for tool in awk cat chmod chown cksum cmp cp dd find grep head id ln mkdir mv readlink rm rmdir \
+const Busybox = `for tool in awk cat chmod chown cksum cmp cp dd find grep head id ln ls mkdir mv od readlink rm rmdir \
 	setsid sh sleep sort stat tail tee timeout tr uname wc xargs; do ln -sf busybox /usr/bin/$tool; done`
 
 // The kinds. Each differs from Debian in several ways at once, to keep the matrix small.
@@ -63,14 +63,16 @@ var (
 	}
 
 	// Mac is a stand-in: Linux that says it is Darwin, with imitations of BSD's stat
-	// and of sandbox-exec. What a Mac lacks is moved to where only a login's PATH leads.
+	// and of sandbox-exec, and a cp and a find without GNU's options. What a Mac lacks
+	// is moved to where only a login's PATH leads.
 	Mac = Kind{
 		Name: "imitation of macOS",
 		Config: testhost.Config{Shell: "/usr/bin/zsh", HomeFiles: map[string]string{".zshrc": ""}, Programs: map[string]string{
 			"bsd-stat": bsdStat, "sandbox-exec": sandboxExec,
 			"uname": "#!/bin/sh\nif [ $# = 0 ]; then echo Darwin; else echo Darwin arm64; fi\n",
 		}},
-		RootSetup: `cd /usr/bin; mv stat /usr/local/bin; mv bsd-stat stat; mv setsid timeout bwrap /usr/games; ln -sf busybox cp`,
+		RootSetup: `cd /usr/bin; mv stat /usr/local/bin; mv bsd-stat stat; mv setsid timeout bwrap /usr/games
+			for tool in cp find; do ln -sf busybox $tool; done`,
 	}
 
 	All = []Kind{Debian, Bare, Small, Locked, Mac}

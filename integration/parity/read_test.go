@@ -134,8 +134,7 @@ func TestReadImageShowsThePicture(t *testing.T) {
 }
 
 func TestOddNamesReachTheirOwnFiles(t *testing.T) {
-	// The globs of rg 13 miss a folder whose name holds a newline.
-	play(t, scene{rootSetup: usePackagedRipgrep}, func(p *twin) {
+	play(t, scene{}, func(p *twin) {
 		for _, name := range []string{
 			"with space", " leading", "trailing ", "it's", `"quoted"`, `back\slash`, "$HOME", "$(touch run)", "`touch run`", "a;b&c|d>e",
 			"*", "[ab]?", "{a,b}", "-rf", "-", "--", "~", "#", "%s%n%2F", "C:x", "tab\there", "new\nline", "ends\n", "cr\r",

@@ -4,28 +4,21 @@ package parity
 
 import (
 	"testing"
+
+	"github.com/dshremote/dshremote/integration/kinds"
 )
 
 const usePackagedRipgrep = "cp /run/share/dsh/node_modules/@vscode/ripgrep*/bin/rg /usr/bin/rg"
 
-// withEachRipgrep runs a script on a machine without rg, and on one with the
-// version that stock DSH carries.
-func withEachRipgrep(t *testing.T, sc scene, script func(p *twin)) {
-	t.Parallel()
-	t.Run("none", func(t *testing.T) {
-		bare := sc
-		bare.rootSetup += "\nrm -f /usr/bin/rg /usr/local/bin/rg"
-		play(t, bare, script)
-	})
-	t.Run("packaged", func(t *testing.T) {
-		packaged := sc
-		packaged.rootSetup += "\n" + usePackagedRipgrep
-		play(t, packaged, script)
-	})
+// withEverySearch runs a script on each kind of machine, where rg is missing or
+// too old, and on one with the version that stock DSH carries.
+func withEverySearch(t *testing.T, sc scene, script func(p *twin)) {
+	onEveryKind(t, sc, script)
+	t.Run("packaged ripgrep", func(t *testing.T) { play(t, sc.on(kinds.Kind{RootSetup: usePackagedRipgrep}), script) })
 }
 
 func TestSearchFindsWhatRipgrepFinds(t *testing.T) {
-	withEachRipgrep(t, scene{
+	withEverySearch(t, scene{
 		setup: `mkdir -p .git src/deep build .hidden ~/out ./-dash order many locked/closed
 			for f in a.txt src/b.go src/deep/c.go src/d.ts build/out.go .hidden/h .git/config x.log kept.log ./-dash/f ~/out/f locked/open; do echo "needle in $f" >$f; done
 			printf 'build/\n*.log\n!kept.log\n' >.gitignore; echo d.ts >src/.ignore

@@ -141,7 +141,7 @@ func (t *test) describe(facts provider.Facts) {
 		t.add(Step{Stage: StageSystem, Status: Warning, Detail: facts.System + ", with no bash", Fix: "scripts run in sh, and the model is told so"}, 0)
 	}
 	if !facts.UsesRipgrep() {
-		t.add(Step{Stage: StageSearch, Status: OK, Detail: "find and grep; ripgrep 14 or later would be faster"}, 0)
+		t.add(Step{Stage: StageSearch, Status: OK, Detail: "find and grep, unless the login PATH leads to ripgrep 14 or later, which is faster"}, 0)
 	} else {
 		t.add(Step{Stage: StageSearch, Status: OK, Detail: fmt.Sprintf("ripgrep %s (%s)", facts.RipgrepVersion, facts.Ripgrep)}, 0)
 	}

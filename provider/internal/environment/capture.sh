@@ -4,10 +4,9 @@
 # nvm, conda and cargo. This is no job, so that no secret is written to a spool.
 
 # capture TAG SECONDS LOGIN: each variable is a section, named "base" or "login".
-# shellcheck disable=SC2089,SC2090 # The quotes are for awk.
+# shellcheck disable=SC2089,SC2090,SC2154 # The quotes are for awk; $system_path is set before.
 capture() {
 	exec </dev/null 2>/dev/null
-	system_path=/usr/bin:/bin:$PATH
 	# Not every env has -0.
 	DSH_AWK=$(PATH=$system_path command -v awk)
 	DSH_PRINT='BEGIN { for (name in ENVIRON) printf "%s\n%s=%s", ARGV[1], name, ENVIRON[name] }'

@@ -21,6 +21,9 @@ import (
 //go:embed capture.sh
 var captureSource string
 
+// systemPath names our own PATH, and leaves the channel's as it is.
+var systemPath = "system_path=$(\n" + shell.Common + "echo \"$PATH\")\n"
+
 // loginSeconds bounds the user's rc files. Past it, commands do without them.
 const loginSeconds = 10
 
@@ -48,7 +51,7 @@ type Environment struct {
 // seconds, so it uses the resident shell only if no channel is to be had.
 func Capture(ctx context.Context, opener *shell.Opener, resident shell.Caller, login bool) (*Environment, error) {
 	tag := rand.Text()
-	script := shell.Library(captureSource) + shell.Command("capture", tag, strconv.Itoa(loginSeconds), strconv.FormatBool(login))
+	script := systemPath + shell.Library(captureSource) + shell.Command("capture", tag, strconv.Itoa(loginSeconds), strconv.FormatBool(login))
 	reply, err := captureOnChannel(ctx, opener, script, tag)
 	if errors.Is(err, transport.ErrBusy) || shell.Replaced(err) {
 		reply, err = captureOnResident(ctx, resident, script, tag)
@@ -109,6 +112,13 @@ func parse(reply shell.Reply, which string) map[string]string {
 
 // Get returns a variable, or "".
 func (e *Environment) Get(name string) string { return e.wanted[name] }
+
+// Only returns the environment with no other variables than these.
+func (e *Environment) Only(names ...string) *Environment {
+	wanted := maps.Clone(e.wanted)
+	maps.DeleteFunc(wanted, func(name, _ string) bool { return !slices.Contains(names, name) })
+	return &Environment{base: e.base, wanted: wanted}
+}
 
 // Setup is how one command gets its environment.
 type Setup struct {
