@@ -1,23 +1,27 @@
-VERSION := $(shell sed -n 's/^  "version": "\(.*\)",$$/\1/p' package.json)
-
 # scripts/setup.sh puts its Node and pnpm here.
 export PATH := $(CURDIR)/.tools/node/bin:$(CURDIR)/.tools/pnpm/node_modules/.bin:$(PATH)
 
 # Test machines need root for their namespaces; the compiler does not.
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,-exec 'sudo -E')
 
+PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
+PLATFORMS := $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
+
 SOURCES = git ls-files --cached --others --exclude-standard
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build package setup quick test lint bench demo demo-web clean help
+.PHONY: build package release setup quick test lint bench demo demo-web clean help
 
 build: ## Build bin/dshremote
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/dshremote ./cmd/dshremote
+	scripts/build.sh $(PLATFORM) bin
 
-package: build ## Pack the plugin, with the binary inside, as dist/dshremote-VERSION.tgz
-	rm -rf dist && mkdir dist
-	npm pack --ignore-scripts --loglevel warn --pack-destination dist
+package: ## Pack the plugin for this computer as dist/dshremote-VERSION.tgz
+	scripts/package.sh $(PLATFORM)
+
+release: ## Put the plugin for every platform, the CLI archives and their checksums in dist/
+	scripts/package.sh $(PLATFORMS)
+	scripts/archive.sh
 
 setup: ## Install sshd, Node, DSH and the linters, where they are missing
 	@scripts/setup.sh system dsh plugin linter

@@ -20,6 +20,8 @@ type modeFlag struct{ mode string }
 
 func (m *modeFlag) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&m.mode, "mode", string(provider.FullAccess), "confine the work: read-only or workspace-write")
+	modes := []string{string(provider.ReadOnly), string(provider.WorkspaceWrite), string(provider.FullAccess)}
+	_ = cmd.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // policy allows writes in the workspace that holds place, or else in folder.

@@ -22,7 +22,8 @@ func importCommand(a *app) *cobra.Command {
 
 Its files are only read, and its DSH sessions keep working. FOLDER is its anchorRoot
 setting, by default $DSH_HOME/remote-workspaces. Importing again adds only what is missing.`,
-		Args: cobra.MaximumNArgs(1),
+		Example: "  dshremote import --remember",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			options.StateDir, options.Root = a.stateDir(), importer.DefaultRoot(a.stateDir())
 			if len(args) == 1 {

@@ -90,8 +90,9 @@ func machineEditCommand(a *app) *cobra.Command {
 		Long: `Change a machine; its workspaces stay, and a running DSH follows at its next call.
 
 Only what you name changes. Clear a setting with an empty value (--jump '') or with =false (--strict=false).`,
-		Args:              nameAndDestination,
-		ValidArgsFunction: completeMachine(a),
+		Example: `  dshremote machine edit box me@newhost --jump gate
+  dshremote machine edit box --name build`,
+		Args: nameAndDestination,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 && cmd.Flags().NFlag() == 0 {
 				return errors.New("nothing to change: give a new DEST or a flag; see `dshremote machine edit --help`")
@@ -131,10 +132,10 @@ func warnOfSlips(a *app, m machines.Machine) {
 
 func machineRemoveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:               "remove NAME",
-		Short:             "Remove a machine and its secrets; nothing on it is touched",
-		Args:              exactly(1),
-		ValidArgsFunction: completeMachine(a),
+		Use:     "remove NAME",
+		Short:   "Remove a machine and its secrets; nothing on it is touched",
+		Example: "  dshremote machine remove box",
+		Args:    exactly(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			m, err := a.machines().Remove(args[0])
 			if err != nil {
@@ -159,9 +160,10 @@ func machineRemoveCommand(a *app) *cobra.Command {
 func machineListCommand(a *app) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "list",
-		Short: "List the machines",
-		Args:  exactly(0),
+		Use:     "list",
+		Short:   "List the machines",
+		Example: "  dshremote machine list --json",
+		Args:    exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			list, err := a.machines().List()
 			switch {
@@ -189,9 +191,10 @@ func machineAliasesCommand() *cobra.Command {
 	var asJSON bool
 	var file string
 	command := &cobra.Command{
-		Use:   "aliases",
-		Short: "List the hosts of your ssh_config, each of which can be a DEST",
-		Args:  exactly(0),
+		Use:     "aliases",
+		Short:   "List the hosts of your ssh_config, each of which can be a DEST",
+		Example: "  dshremote machine aliases --ssh-config ~/work/ssh_config",
+		Args:    exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			aliases, err := machines.Aliases(file)
 			if err != nil {
@@ -209,22 +212,4 @@ func machineAliasesCommand() *cobra.Command {
 	command.Flags().StringVar(&file, "ssh-config", "", "read `FILE` in place of ~/.ssh/config")
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
-}
-
-func completeAlias(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	file, _ := cmd.Flags().GetString("ssh-config")
-	aliases, _ := machines.Aliases(file)
-	return aliases, cobra.ShellCompDirectiveNoFileComp
-}
-
-func completeMachine(a *app) cobra.CompletionFunc {
-	return func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-		if len(args) == 0 && a.start() == nil {
-			list, _ := a.machines().List()
-			for _, m := range list {
-				names = append(names, m.Name)
-			}
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}
 }

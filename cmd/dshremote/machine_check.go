@@ -23,8 +23,9 @@ func machineTestCommand(a *app) *cobra.Command {
 		Long: `Connect afresh, and report each stage.
 
 With a DEST or flags it tests what "machine add" or "machine edit" would save with them, and saves nothing.`,
-		Args:              nameAndDestination,
-		ValidArgsFunction: completeMachine(a),
+		Example: `  dshremote machine test box
+  dshremote machine test lab me@10.0.0.5 --jump gate`,
+		Args: nameAndDestination,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			m, err := a.machines().ByName(args[0])
 			if _, unknown := errors.AsType[*machines.UnknownNameError](err); unknown && len(args) == 2 {
@@ -79,8 +80,8 @@ func machineTrustCommand(a *app) *cobra.Command {
 		Long: `Show each changed or unknown host key of a machine and its jump hosts, and accept it if you confirm.
 
 On the machine itself, "ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub" prints the fingerprint to compare with.`,
-		Args:              exactly(1),
-		ValidArgsFunction: completeMachine(a),
+		Example: "  dshremote machine trust box",
+		Args:    exactly(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			m, err := a.machines().ByName(args[0])
 			if err != nil {

@@ -12,11 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/internal/printable"
 )
-
-// version is set by the Makefile.
-var version = "dev"
 
 // failureStatus is the annotation that gives a command's status for our own failures, if not 1.
 const failureStatus = "failure-status"
@@ -69,7 +67,7 @@ func rootCommand(a *app) *cobra.Command {
 A TARGET is NAME:PATH, or a local path, which goes to a machine if it lies in a workspace's anchor.`,
 		Example: `  dshremote machine add box me@host:22 --identity ~/.ssh/id_ed25519
   cd "$(dshremote workspace add box:/srv/app)" && dsh --profile headless "fix the failing test"`,
-		Version:           version,
+		Version:           dshremote.Version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.start() },
@@ -84,6 +82,7 @@ A TARGET is NAME:PATH, or a local path, which goes to a machine if it lies in a 
 		readCommand(a), writeCommand(a), lsCommand(a), grepCommand(a), globCommand(a),
 		serveCommand(a), versionCommand(),
 	)
+	completeArguments(a, root)
 	return root
 }
 
@@ -92,6 +91,8 @@ func versionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Print the version",
 		Args:  exactly(0),
-		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "dshremote", version) },
+		Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintln(cmd.OutOrStdout(), "dshremote", dshremote.Version())
+		},
 	}
 }

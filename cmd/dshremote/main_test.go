@@ -2,9 +2,11 @@ package main
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spf13/cobra"
 )
 
 func TestMain(m *testing.M) {
@@ -23,4 +25,18 @@ func TestStories(t *testing.T) {
 			return nil
 		},
 	})
+}
+
+func TestEveryCommandShowsAnExample(t *testing.T) {
+	var visit func(*cobra.Command)
+	visit = func(command *cobra.Command) {
+		for _, child := range command.Commands() {
+			visit(child)
+		}
+		obvious := command.HasSubCommands() || command.Name() == "serve" || command.Name() == "version"
+		if !obvious && !strings.Contains(command.Example, command.CommandPath()) {
+			t.Errorf("`%s --help` shows no example", command.CommandPath())
+		}
+	}
+	visit(rootCommand(newApp()))
 }

@@ -38,9 +38,10 @@ func workspaceAddCommand(a *app) *cobra.Command {
 func workspaceListCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List the workspaces and their anchors",
-		Args:  exactly(0),
+		Use:     "list",
+		Short:   "List the workspaces and their anchors",
+		Example: "  dshremote workspace list --json",
+		Args:    exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			workspaces, err := a.client().Workspaces()
 			switch {
@@ -66,9 +67,10 @@ func workspaceListCommand(a *app) *cobra.Command {
 
 func workspaceRemoveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:   "remove NAME:PATH",
-		Short: "Remove a workspace's anchor; the machine's files stay",
-		Args:  exactly(1),
+		Use:     "remove NAME:PATH",
+		Short:   "Remove a workspace's anchor; the machine's files stay",
+		Example: "  dshremote workspace remove box:/srv/app",
+		Args:    exactly(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.client().RemoveWorkspace(cmd.Context(), args[0])
 		},

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -17,6 +18,8 @@ import (
 type Install struct {
 	// Home is DSH_HOME.
 	Home string
+	// Env holds further NAME=VALUE pairs for everything that runs.
+	Env []string
 
 	// profile is the profile that holds the plugin.
 	profile string
@@ -54,19 +57,27 @@ func (in *Install) AddPlugin(profile string) error {
 	if len(tarballs) != 1 {
 		return fmt.Errorf("dist holds %d packed plugins, not one: run `make package`", len(tarballs))
 	}
-	in.profile = profile
-	_, err = in.output(in.dsh("plugin", "--profile", profile, "add", tarballs[0])...)
+	_, err = in.Plugin(profile, "add", tarballs[0])
 	return err
 }
 
-// Binary is the dshremote program inside the installed plugin.
-func (in *Install) Binary() string {
-	return filepath.Join(in.profileDir(), "node_modules", "dshremote", "bin", "dshremote")
+// Plugin runs `dsh plugin` on a profile, which is then the one that Binary looks in.
+func (in *Install) Plugin(profile string, args ...string) (string, error) {
+	in.profile = profile
+	return in.DSH(append([]string{"plugin", "--profile", profile}, args...)...)
 }
 
-// CLI runs Binary and returns its stdout, trimmed. An error holds its stderr.
+// DSH is Output for the dsh command.
+func (in *Install) DSH(args ...string) (string, error) { return in.Output(in.dsh(args...)...) }
+
+// Binary is the dshremote program inside the installed plugin.
+func (in *Install) Binary() string {
+	return filepath.Join(in.profileDir(), "node_modules", "dshremote", "bin", runtime.GOOS+"-"+runtime.GOARCH, "dshremote")
+}
+
+// CLI is Output for Binary.
 func (in *Install) CLI(args ...string) (string, error) {
-	return in.output(append([]string{in.Binary()}, args...)...)
+	return in.Output(append([]string{in.Binary()}, args...)...)
 }
 
 // AddWorkspace registers a machine and a folder on it, and returns the anchor.
@@ -96,10 +107,12 @@ func (in *Install) dsh(args ...string) []string {
 func (in *Install) prepare(ctx context.Context, argv ...string) *exec.Cmd {
 	cmd := in.command(ctx, argv...)
 	cmd.Env = append(cmd.Env, "DSH_HOME="+in.Home, "DSH_TELEMETRY_DISABLED=1", "pnpm_config_update_notifier=false")
+	cmd.Env = append(cmd.Env, in.Env...)
 	return cmd
 }
 
-func (in *Install) output(argv ...string) (string, error) {
+// Output runs a program where DSH runs, and returns its stdout, trimmed. An error holds its stderr.
+func (in *Install) Output(argv ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := in.prepare(context.Background(), argv...)
 	cmd.Stderr = &stderr
@@ -111,7 +124,7 @@ func (in *Install) output(argv ...string) (string, error) {
 }
 
 func (in *Install) writeFile(name, content string) error {
-	_, err := in.output("/bin/sh", "-ec", `mkdir -p "${1%/*}"; printf %s "$2" >"$1"`, "sh", name, content)
+	_, err := in.Output("/bin/sh", "-ec", `mkdir -p "${1%/*}"; printf %s "$2" >"$1"`, "sh", name, content)
 	return err
 }
 

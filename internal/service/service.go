@@ -24,9 +24,6 @@ import (
 	"github.com/dshremote/dshremote/provider"
 )
 
-// Protocol must be the plugin's own.
-const Protocol = "1"
-
 // operation answers one call. It may write content to call's streams first.
 type operation func(ctx context.Context, call *call) (result any, err error)
 
@@ -117,9 +114,13 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) answer(r *http.Request, c *call) (any, error) {
+	// They part when the plugin is upgraded under a running DSH, and the service starts after that.
+	if plugin := r.Header.Get("Dshremote-Version"); plugin != dshremote.Version() {
+		return nil, badInput(fmt.Errorf("the dshremote plugin is version %s and its program is %s: restart DSH, and if that does not help, reinstall the plugin", plugin, dshremote.Version()))
+	}
 	handle, known := s.operations[strings.TrimPrefix(r.URL.Path, "/")]
-	if !known || r.Header.Get("Dshremote-Protocol") != Protocol {
-		return nil, badInput(errors.New("the dshremote plugin and its service are of different versions: reinstall the plugin and restart DSH"))
+	if !known {
+		return nil, badInput(fmt.Errorf("the dshremote program has no operation %q: restart DSH", r.URL.Path))
 	}
 	body := bufio.NewReader(r.Body)
 	var err error

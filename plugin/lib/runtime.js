@@ -1,8 +1,6 @@
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Anchors, dshHome } from './anchors.js';
 import { Service } from './service.js';
-const binary = fileURLToPath(new URL(`../../bin/dshremote${process.platform === 'win32' ? '.exe' : ''}`, import.meta.url));
 export const home = dshHome();
 export const anchors = new Anchors(join(home, 'dshremote'));
-export const service = new Service(binary, home);
+export const service = new Service(home);

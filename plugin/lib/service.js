@@ -2,15 +2,15 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { accessSync, chmodSync, constants as fsConstants } from 'node:fs';
 import { connect, constants } from 'node:http2';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-const PROTOCOL = '1';
+import { command, version } from './binary.js';
 const FRAME_HEADER = 5;
 const UPLOAD_PIECE = 256 * 1024;
 const SHUTDOWN_MS = 8000;
+const LAST_WORDS_MS = 1000;
 const outsideAnyTurn = AsyncLocalStorage.snapshot();
 export class ServiceError extends Error {
     code;
@@ -25,19 +25,26 @@ class Connection {
     session;
     exited;
     child;
-    failure;
+    silent;
+    greeted = false;
+    lastWords;
     busy = 0;
-    constructor(binary, args, env, log) {
-        this.child = spawn(binary, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: true });
+    constructor([program, ...args], env, log) {
+        this.child = spawn(program, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: true });
         const socket = this.child.stdout;
         this.session = connect('http://dshremote', { createConnection: () => socket, settings: { initialWindowSize: 1 << 20 }, maxSessionMemory: 1024 });
         this.session.once('connect', () => this.session.destroyed || this.session.setLocalWindowSize(1 << 30));
+        this.session.once('remoteSettings', () => (this.greeted = true));
         for (const emitter of [this.session, socket])
             emitter.on('error', () => this.session.destroy());
         this.exited = once(this.child, 'exit')
-            .catch((error) => (this.failure = error))
+            .catch((error) => (this.lastWords = `${error.message}: reinstall the plugin`))
             .finally(() => this.session.destroy());
-        createInterface(this.child.stderr).on('line', log);
+        const lines = createInterface(this.child.stderr).on('line', (line) => {
+            this.lastWords = line.replace(/^dshremote: /, '');
+            log(line);
+        });
+        this.silent = Promise.allSettled([this.exited, once(lines, 'close')]);
         this.keepAlive(0);
     }
     keepAlive(change) {
@@ -50,10 +57,12 @@ class Connection {
                 handle.unref();
         }
     }
-    stopped() {
-        const message = this.failure
-            ? `the dshremote service cannot start (${this.failure.message}): reinstall the plugin`
-            : 'the dshremote service stopped during the call, which may or may not have taken effect: check before repeating it';
+    async stopped() {
+        if (!this.greeted)
+            await Promise.race([this.silent, sleep(LAST_WORDS_MS, undefined, { ref: false })]);
+        const message = this.greeted
+            ? 'the dshremote service stopped during the call, which may or may not have taken effect: check before repeating it'
+            : `the dshremote service cannot start: ${this.lastWords ?? 'it ended without a word, so reinstall the plugin'}`;
         return new ServiceError({ code: 'SERVICE_STOPPED', message });
     }
     async close() {
@@ -72,7 +81,7 @@ export class Call {
         this.connection = connection;
         const head = Buffer.from(`${JSON.stringify(request)}\n`);
         const length = body instanceof Readable ? {} : { 'content-length': head.length + (body?.length ?? 0) };
-        this.stream = connection.session.request({ ':method': 'POST', ':path': `/${operation}`, 'dshremote-protocol': PROTOCOL, ...length });
+        this.stream = connection.session.request({ ':method': 'POST', ':path': `/${operation}`, 'dshremote-version': version, ...length });
         this.stream.on('error', () => { });
         this.received = new Promise((resolve) => this.stream.once('response', resolve).once('close', resolve));
         if (body === undefined) {
@@ -99,7 +108,7 @@ export class Call {
                 }
                 yield { stream: kind === '1' ? 1 : 2, data };
             }
-            throw this.connection.stopped();
+            throw await this.connection.stopped();
         }
         finally {
             this.connection.keepAlive(-1);
@@ -140,13 +149,11 @@ async function* frames(stream) {
 export class Service {
     log = () => { };
     flags = [];
-    binary;
     env;
     owner = randomBytes(8).toString('hex');
     connection;
     calls = 0;
-    constructor(binary, dshHome) {
-        this.binary = binary;
+    constructor(dshHome) {
         this.env = { ...process.env, DSH_HOME: dshHome };
     }
     get running() {
@@ -188,8 +195,7 @@ export class Service {
     connect() {
         if (this.connection === undefined || !this.running) {
             void this.connection?.close();
-            makeExecutable(this.binary);
-            this.connection = new Connection(this.binary, ['serve', '--duplex', '--owner', this.owner, ...this.flags], this.env, (line) => this.log(line));
+            this.connection = new Connection([...command(), 'serve', '--duplex', '--owner', this.owner, ...this.flags], this.env, (line) => this.log(line));
         }
         return this.connection;
     }
@@ -201,19 +207,5 @@ export async function whileListening(signal, onAbort, work) {
     }
     finally {
         signal?.removeEventListener('abort', onAbort);
-    }
-}
-function makeExecutable(binary) {
-    try {
-        accessSync(binary, fsConstants.X_OK);
-    }
-    catch {
-        try {
-            chmodSync(binary, 0o755);
-        }
-        catch (error) {
-            const message = `the dshremote service cannot start (${error.message}): reinstall the plugin from a tarball made by \`make package\``;
-            throw new ServiceError({ code: 'SERVICE_STOPPED', message });
-        }
     }
 }

@@ -4,18 +4,18 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import { spawn, type ChildProcess } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
-import { accessSync, chmodSync, constants as fsConstants } from 'node:fs'
 import { connect, constants, type ClientHttp2Session, type ClientHttp2Stream } from 'node:http2'
 import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 import { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { command, version } from './binary.js'
 
-const PROTOCOL = '1'
 const FRAME_HEADER = 5
 const UPLOAD_PIECE = 256 * 1024
 /** Covers the time that the service gives remote commands to end. */
 const SHUTDOWN_MS = 8000
+const LAST_WORDS_MS = 1000
 
 /** Sockets made during a turn would otherwise carry that turn's agent for ever. */
 const outsideAnyTurn = AsyncLocalStorage.snapshot()
@@ -48,22 +48,30 @@ class Connection {
   readonly session: ClientHttp2Session
   readonly exited: Promise<unknown>
   private readonly child: ChildProcess
-  private failure: Error | undefined
+  /** Settles when the service has ended and all that it logged has been read. */
+  private readonly silent: Promise<unknown>
+  private greeted = false
+  private lastWords: string | undefined
   private busy = 0
 
-  constructor(binary: string, args: string[], env: NodeJS.ProcessEnv, log: (line: string) => void) {
-    this.child = spawn(binary, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: true })
+  constructor([program, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv, log: (line: string) => void) {
+    this.child = spawn(program, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: true })
     // A child's stdout is a socket that works both ways, which node:http2 drives natively. Two pipes
     // joined in JavaScript are slower, and crash Node if one closes during a write.
     const socket = this.child.stdout as Socket
     this.session = connect('http://dshremote', { createConnection: () => socket, settings: { initialWindowSize: 1 << 20 }, maxSessionMemory: 1024 })
     this.session.once('connect', () => this.session.destroyed || this.session.setLocalWindowSize(1 << 30))
+    this.session.once('remoteSettings', () => (this.greeted = true))
     // Each call reports the failure to its own caller.
     for (const emitter of [this.session, socket]) emitter.on('error', () => this.session.destroy())
     this.exited = once(this.child, 'exit')
-      .catch((error: Error) => (this.failure = error))
+      .catch((error: Error) => (this.lastWords = `${error.message}: reinstall the plugin`))
       .finally(() => this.session.destroy())
-    createInterface(this.child.stderr as Socket).on('line', log)
+    const lines = createInterface(this.child.stderr as Socket).on('line', (line) => {
+      this.lastWords = line.replace(/^dshremote: /, '')
+      log(line)
+    })
+    this.silent = Promise.allSettled([this.exited, once(lines, 'close')])
     this.keepAlive(0)
   }
 
@@ -77,10 +85,11 @@ class Connection {
     }
   }
 
-  stopped(): ServiceError {
-    const message = this.failure
-      ? `the dshremote service cannot start (${this.failure.message}): reinstall the plugin`
-      : 'the dshremote service stopped during the call, which may or may not have taken effect: check before repeating it'
+  async stopped(): Promise<ServiceError> {
+    if (!this.greeted) await Promise.race([this.silent, sleep(LAST_WORDS_MS, undefined, { ref: false })])
+    const message = this.greeted
+      ? 'the dshremote service stopped during the call, which may or may not have taken effect: check before repeating it'
+      : `the dshremote service cannot start: ${this.lastWords ?? 'it ended without a word, so reinstall the plugin'}`
     return new ServiceError({ code: 'SERVICE_STOPPED', message })
   }
 
@@ -106,7 +115,7 @@ export class Call<Result> {
     const head = Buffer.from(`${JSON.stringify(request)}\n`)
     // With a length, the service cannot take a cut upload for a whole one.
     const length = body instanceof Readable ? {} : { 'content-length': head.length + (body?.length ?? 0) }
-    this.stream = connection.session.request({ ':method': 'POST', ':path': `/${operation}`, 'dshremote-protocol': PROTOCOL, ...length })
+    this.stream = connection.session.request({ ':method': 'POST', ':path': `/${operation}`, 'dshremote-version': version, ...length })
     this.stream.on('error', () => {}) // The iterator reports it.
     this.received = new Promise((resolve) => this.stream.once('response', resolve).once('close', resolve))
     if (body === undefined) {
@@ -134,7 +143,7 @@ export class Call<Result> {
         }
         yield { stream: kind === '1' ? 1 : 2, data }
       }
-      throw this.connection.stopped()
+      throw await this.connection.stopped()
     } finally {
       this.connection.keepAlive(-1)
     }
@@ -179,15 +188,13 @@ export class Service {
   log: (line: string) => void = () => {}
   /** Further flags of `dshremote serve`, from its next start. */
   flags: string[] = []
-  private readonly binary: string
   private readonly env: NodeJS.ProcessEnv
   /** Lets a restarted service end the commands that the crashed one left. */
   private readonly owner = randomBytes(8).toString('hex')
   private connection: Connection | undefined
   private calls = 0
 
-  constructor(binary: string, dshHome: string) {
-    this.binary = binary
+  constructor(dshHome: string) {
     this.env = { ...process.env, DSH_HOME: dshHome }
   }
 
@@ -237,8 +244,7 @@ export class Service {
   private connect(): Connection {
     if (this.connection === undefined || !this.running) {
       void this.connection?.close()
-      makeExecutable(this.binary)
-      this.connection = new Connection(this.binary, ['serve', '--duplex', '--owner', this.owner, ...this.flags], this.env, (line) => this.log(line))
+      this.connection = new Connection([...command(), 'serve', '--duplex', '--owner', this.owner, ...this.flags], this.env, (line) => this.log(line))
     }
     return this.connection
   }
@@ -251,19 +257,5 @@ export async function whileListening<T>(signal: AbortSignal | undefined, onAbort
     return await work
   } finally {
     signal?.removeEventListener('abort', onAbort)
-  }
-}
-
-/** Some package managers drop the executable bit. */
-function makeExecutable(binary: string): void {
-  try {
-    accessSync(binary, fsConstants.X_OK)
-  } catch {
-    try {
-      chmodSync(binary, 0o755)
-    } catch (error) {
-      const message = `the dshremote service cannot start (${(error as Error).message}): reinstall the plugin from a tarball made by \`make package\``
-      throw new ServiceError({ code: 'SERVICE_STOPPED', message })
-    }
   }
 }

@@ -1,0 +1,42 @@
+#!/usr/bin/env node
+import { spawnSync } from 'node:child_process';
+import { existsSync, renameSync } from 'node:fs';
+import { binary, command, packageRoot, platform } from './binary.js';
+const OUR_FAILURE = 255;
+function fail(message) {
+    console.error(`dshremote: ${message}`);
+    process.exit(OUR_FAILURE);
+}
+function build() {
+    console.error('dshremote: building the program from its source, which happens once and takes about a minute');
+    const staged = `${binary}.${process.pid}`;
+    const { error, status, stderr } = spawnSync('go', ['build', '-trimpath', '-buildvcs=false', '-ldflags=-s -w', '-o', staged, './cmd/dshremote'], {
+        cwd: packageRoot,
+        env: { ...process.env, ...platform, CGO_ENABLED: '0', GOWORK: 'off' },
+        stdio: ['ignore', 'ignore', 'pipe'],
+        encoding: 'utf8',
+        windowsHide: true,
+    });
+    if (error)
+        fail(`this copy of the plugin holds no program for ${platform.GOOS}/${platform.GOARCH}, and \`go\` cannot be run (${error.message}): put Go on PATH, or install the plugin from a release tarball`);
+    if (status !== 0)
+        fail(`\`go build\` failed (${stderr.trim().split('\n').at(-1)}): mend that, or install the plugin from a release tarball`);
+    try {
+        renameSync(staged, binary);
+    }
+    catch (cause) {
+        if (!existsSync(binary))
+            throw cause;
+    }
+}
+if (!existsSync(binary))
+    build();
+const [program] = command();
+const args = process.argv.slice(2);
+if (process.platform !== 'win32')
+    process.execve?.(program, [program, ...args], process.env);
+process.on('SIGINT', () => { });
+const { error, status } = spawnSync(program, args, { stdio: 'inherit' });
+if (error)
+    fail(`${error.message}: reinstall the plugin`);
+process.exit(status ?? OUR_FAILURE);

@@ -1,0 +1,44 @@
+#!/usr/bin/env node
+// The package's `dshremote` command: runs the Go program, after building it if the package came from git.
+// No script may run when DSH installs a plugin, so this is the first chance.
+
+import { spawnSync } from 'node:child_process'
+import { existsSync, renameSync } from 'node:fs'
+import { binary, command, packageRoot, platform } from './binary.js'
+
+const OUR_FAILURE = 255
+
+function fail(message: string): never {
+  console.error(`dshremote: ${message}`)
+  process.exit(OUR_FAILURE)
+}
+
+function build(): void {
+  console.error('dshremote: building the program from its source, which happens once and takes about a minute')
+  // Another process may build at the same time, and must never run half a file.
+  const staged = `${binary}.${process.pid}`
+  const { error, status, stderr } = spawnSync('go', ['build', '-trimpath', '-buildvcs=false', '-ldflags=-s -w', '-o', staged, './cmd/dshremote'], {
+    cwd: packageRoot,
+    env: { ...process.env, ...platform, CGO_ENABLED: '0', GOWORK: 'off' },
+    stdio: ['ignore', 'ignore', 'pipe'],
+    encoding: 'utf8',
+    windowsHide: true,
+  })
+  if (error) fail(`this copy of the plugin holds no program for ${platform.GOOS}/${platform.GOARCH}, and \`go\` cannot be run (${error.message}): put Go on PATH, or install the plugin from a release tarball`)
+  if (status !== 0) fail(`\`go build\` failed (${stderr.trim().split('\n').at(-1)}): mend that, or install the plugin from a release tarball`)
+  try {
+    renameSync(staged, binary)
+  } catch (cause) {
+    if (!existsSync(binary)) throw cause // Windows does not replace a program that runs.
+  }
+}
+
+if (!existsSync(binary)) build()
+const [program] = command()
+const args = process.argv.slice(2)
+// Windows has no exec. Elsewhere, signals and the terminal then belong to the program itself.
+if (process.platform !== 'win32') process.execve?.(program, [program, ...args], process.env)
+process.on('SIGINT', () => {}) // It reaches the program too, which ends its remote work first.
+const { error, status } = spawnSync(program, args, { stdio: 'inherit' })
+if (error) fail(`${error.message}: reinstall the plugin`)
+process.exit(status ?? OUR_FAILURE)
