@@ -178,6 +178,20 @@ func TestRememberedPasswordReconnectsUnattended(t *testing.T) {
 	}
 }
 
+func TestPasswordRememberedInAProbeReconnectsUnattended(t *testing.T) {
+	s := newStage(t, passwordServer())
+	s.seat(typing("right"))
+	conn := s.connect()
+	s.seat(func(context.Context, question) (answer, error) { return answer{Text: "right", Remember: true}, nil })
+	_, disconnect, err := s.pool.Probe(t.Context(), s.box, nil)
+	s.check(err)
+	disconnect()
+	s.seat(nil)
+	s.cut()
+	<-conn.Done()
+	s.connect()
+}
+
 func TestCallerWhoLeavesDoesNotEndTheLogin(t *testing.T) {
 	s := newStage(t, passwordServer())
 	ctx, leave := context.WithCancel(t.Context())
