@@ -61,8 +61,8 @@ demo: ## Watch DSH fix a failing test over SSH; needs no API key and no server
 demo-web: ## Open DSH's page on the demo machine, with the same scripted agent
 	@scripts/setup.sh dsh
 	@$(MAKE) --silent package >/dev/null
-	@go build -o dist/demo ./integration/demo
-	@dist/demo -web # go run would report Ctrl-C as a failure.
+	@go build -o dist/demo ./integration/demo # go run would report Ctrl-C as a failure.
+	@dist/demo -web
 
 clean: ## Remove what was built and installed
 	rm -rf bin dist .tools node_modules

@@ -34,7 +34,7 @@ function markAll(machines: Machine[]): void {
     // A session that stands under its workspace needs no mark of its own.
     const grouped = list.querySelector('[role=treeitem][aria-expanded]') !== null
     for (const row of list.querySelectorAll<HTMLElement>('[role=treeitem], [role=menuitem]')) {
-      const key = keyOf(row)
+      const key = keyOf(row, list)
       mark(row, findWorkspace(machines, workspaces.get(key) ?? (grouped ? undefined : sessions?.[key]?.cwd))?.machine)
     }
   }
@@ -44,13 +44,14 @@ function markAll(machines: Machine[]): void {
 interface Fiber {
   key: string | null
   return: Fiber | null
+  stateNode: unknown
 }
 
 /** The id of a row's workspace or session. Titles repeat, and in DSH 0.1.0 nothing but React's key tells two rows apart. */
-function keyOf(row: HTMLElement): string {
+function keyOf(row: HTMLElement, list: Element): string {
   if (row.dataset.rowKey) return row.dataset.rowKey.replace(/^\w+:/, '')
   let fiber = Object.entries(row).find(([name]) => name.startsWith('__reactFiber$'))?.[1] as Fiber | null | undefined
-  while (fiber?.key === null) fiber = fiber.return
+  while (fiber?.key === null && fiber.stateNode !== list) fiber = fiber.return
   return fiber?.key ?? ''
 }
 

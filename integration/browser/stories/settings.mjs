@@ -114,7 +114,7 @@ await story(async ({ page }) => {
   await button(page, '远程主机').click()
   const gpu = page.getByRole('article', { name: 'gpu' })
   await button(gpu, '测试连接').click()
-  for (const words of [`${await world.fingerprint()}，已记录于`, `dev，通过密钥 ${identity}`, '主目录 /home/dev', '起始目录 /home/dev']) await shows(gpu, words)
+  for (const words of [`${await world.fingerprint()}（已记录于`, `dev，通过密钥 ${identity}`, '主目录 /home/dev', '起始目录 /home/dev']) await shows(gpu, words)
   await button(gpu, '测试连接').waitFor()
   await world.refuse()
   await button(gpu, '测试连接').click()
