@@ -57,7 +57,8 @@ function keyOf(row: HTMLElement, list: Element): string {
 
 function mark(row: HTMLElement, machine: Machine | undefined): void {
   const troubled = machine?.status === 'offline' || machine?.status === 'removed'
-  const label = machine && (troubled ? `${machine.form.name} · ${t(`status.${machine.status}`)}` : machine.form.name)
+  // The state comes first, or a long name would cut it off.
+  const label = machine && (troubled ? `${t(`status.${machine.status}`)} · ${machine.form.name}` : machine.form.name)
   if (label === undefined) delete row.dataset.dshremote
   else if (row.dataset.dshremote !== label) row.dataset.dshremote = label
   row.toggleAttribute('data-dshremote-trouble', troubled)

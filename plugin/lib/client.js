@@ -297,10 +297,10 @@ var servicePhrases = {
   "the host key of [host] is not known; it offers {key}": "[host] 的主机密钥未知，它提供的是 {key}",
   "the host key of [host] has changed, so this may be another machine; it offers {key}, but the known key is {known}": "[host] 的主机密钥已变更，对方可能是另一台主机。它提供的是 {key}，而已知密钥是 {known}",
   "host key {key} is revoked at {source}": "主机密钥 {key} 已被吊销，见 {source}",
-  "{key}, first seen and now recorded": "{key}，首次连接，已记录",
-  "{key}, known from {source}": "{key}，已记录于 {source}",
-  "{key}, certified by the authority at {source}": "{key}，由 {source} 中的证书机构签发",
-  "{key}, not checked, as ssh_config asks": "{key}，按 ssh_config 的要求未作校验",
+  "{key}, first seen and now recorded": "{key}（首次连接，已记录）",
+  "{key}, known from {source}": "{key}（已记录于 {source}）",
+  "{key}, certified by the authority at {source}": "{key}（由 {source} 中的证书机构签发）",
+  "{key}, not checked, as ssh_config asks": "{key}（按 ssh_config 的要求未作校验）",
   "<cause>; the agent at [address] cannot be reached": "<cause>；无法连接位于 [address] 的 SSH 代理",
   "permission denied for [account]; the server takes {methods} and refused <tried>": "[account] 登录被拒绝。服务器接受 {methods}，但拒绝了：<tried>",
   "permission denied for [account]; the server takes {methods}": "[account] 登录被拒绝。服务器接受 {methods}",
@@ -1559,21 +1559,21 @@ function markAll(machines) {
   for (const list of document.querySelectorAll("[role=tree], [role=menu]")) {
     const grouped = list.querySelector("[role=treeitem][aria-expanded]") !== null;
     for (const row of list.querySelectorAll("[role=treeitem], [role=menuitem]")) {
-      const key = keyOf(row);
+      const key = keyOf(row, list);
       mark(row, findWorkspace(machines, workspaces.get(key) ?? (grouped ? void 0 : sessions?.[key]?.cwd))?.machine);
     }
   }
   for (const card of document.querySelectorAll("body > [role=button][aria-label]")) correctHoverCard(card, machines);
 }
-function keyOf(row) {
+function keyOf(row, list) {
   if (row.dataset.rowKey) return row.dataset.rowKey.replace(/^\w+:/, "");
   let fiber = Object.entries(row).find(([name]) => name.startsWith("__reactFiber$"))?.[1];
-  while (fiber?.key === null) fiber = fiber.return;
+  while (fiber?.key === null && fiber.stateNode !== list) fiber = fiber.return;
   return fiber?.key ?? "";
 }
 function mark(row, machine) {
   const troubled = machine?.status === "offline" || machine?.status === "removed";
-  const label = machine && (troubled ? `${machine.form.name} · ${t(`status.${machine.status}`)}` : machine.form.name);
+  const label = machine && (troubled ? `${t(`status.${machine.status}`)} · ${machine.form.name}` : machine.form.name);
   if (label === void 0) delete row.dataset.dshremote;
   else if (row.dataset.dshremote !== label) row.dataset.dshremote = label;
   row.toggleAttribute("data-dshremote-trouble", troubled);

@@ -115,7 +115,7 @@ await story(async ({ page }) => {
   await page.keyboard.press('Escape')
 
   await shows(strip, 'staging was removed')
-  await row.and(page.locator('[data-dshremote="staging · Removed"]')).waitFor()
+  await row.and(page.locator('[data-dshremote="Removed · staging"]')).waitFor()
   await ask(page, 'Check it.')
   assert.match(await tool('read', { file_path: 'app.conf' }), /machine is no longer configured/)
   await finishTurn(page, 'I cannot reach the machine.')

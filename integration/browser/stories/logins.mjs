@@ -47,7 +47,7 @@ await story(async ({ page, openPage }) => {
   await ask(page, 'Read the file.')
   await world.cut()
   await shows(strip, 'vault is offline')
-  await page.locator('[data-dshremote="vault · Offline"]').waitFor()
+  await page.locator('[data-dshremote="Offline · vault"]').waitFor()
   await shot(page, 'session-offline')
   await world.use(...readFile)
   const again = dialog(page, 'Log in to vault again?')
