@@ -1,6 +1,6 @@
-// Package dshremote works with files and commands on SSH machines, with nothing
-// installed there. It wires the providers to the user's machines, workspaces and
-// connections; see package provider for what they do.
+// Package dshremote works with files and commands on SSH machines and WSL
+// distributions, with nothing installed there. It wires the providers to the user's
+// machines, workspaces and connections; see package provider for what they do.
 package dshremote
 
 import (
@@ -9,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dshremote/dshremote/anchor"
+	"github.com/dshremote/dshremote/internal/wsl"
 	"github.com/dshremote/dshremote/machines"
 	"github.com/dshremote/dshremote/provider"
 	"github.com/dshremote/dshremote/sshpool"
@@ -30,6 +32,9 @@ type Options struct {
 
 	Logger *slog.Logger
 
+	// DistroLinger is how long an unused WSL distribution is held up. Zero means five minutes.
+	DistroLinger time.Duration
+
 	// WarmShells, Lease and Owner are as in provider.Config.
 	WarmShells int
 	Lease      time.Duration
@@ -43,6 +48,9 @@ type Client struct {
 	Machines *machines.Registry
 	Anchors  *anchor.Store
 	Pool     *sshpool.Pool
+
+	distros   *wsl.Pool
+	recording sync.Mutex // held while a distribution is made a machine
 }
 
 // Open connects to nothing and touches no file yet. The caller must close the client.
@@ -53,8 +61,9 @@ func Open(options Options) *Client {
 		AskAboutHostKeys: options.AskAboutHostKeys,
 		Removed:          func(machine string) { c.Leave(machine) },
 	})
+	c.distros = c.newDistroPool(options.DistroLinger)
 	c.Providers = provider.New(provider.Config{
-		Machines: c.Machines, Anchors: c.Anchors, Connect: connectSSH(c.Pool),
+		Machines: c.Machines, Anchors: c.Anchors, Connect: c.connect,
 		WarmShells: options.WarmShells, Lease: options.Lease, Owner: options.Owner, Logger: options.Logger,
 	})
 	return c
@@ -63,6 +72,7 @@ func Open(options Options) *Client {
 // Close ends the client's commands and connections.
 func (c *Client) Close() error {
 	c.Providers.Close()
+	c.distros.Close()
 	return c.Pool.Close()
 }
 

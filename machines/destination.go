@@ -31,8 +31,8 @@ type Destination struct {
 func ParseDestination(text string) (Destination, error) {
 	text = strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 	address, isURL := cutPrefixFold(text, "ssh://")
-	if _, isWSL := cutPrefixFold(text, "wsl:"); isWSL && strings.ContainsFunc(text[len("wsl:"):], unicode.IsLetter) && !strings.Contains(text, "@") {
-		return Destination{}, fmt.Errorf("%q is a WSL distribution, which this version cannot reach: run sshd in it and give its address", text)
+	if distro, isDistro, err := parseDistro(text); isDistro && err == nil {
+		return Destination{}, fmt.Errorf("%s is a WSL distribution, which is reached without SSH: give an SSH server's address here", distro)
 	}
 
 	var user string

@@ -23,10 +23,14 @@ type Machine struct {
 	// ID survives every edit and is a valid folder name on every OS.
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	// Destination is [user@]host[:port], where host may be an ssh_config alias.
+	// Destination is [user@]host[:port], where host may be an ssh_config alias,
+	// or wsl:[user@]distribution.
 	Destination string `json:"destination"`
 	// Color is a hex colour or a CSS colour name.
 	Color string `json:"color,omitempty"`
+
+	// AutomountRoot, for a WSL distribution, replaces the one that it reports.
+	AutomountRoot string `json:"automountRoot,omitempty"`
 
 	// Identities are private key files, offered before those of ssh_config.
 	Identities []string `json:"identities,omitempty"`
@@ -106,6 +110,14 @@ func (m Machine) Normalized() (Machine, error) {
 			return m, err
 		}
 	}
+	switch distro, isDistro, err := parseDistro(m.Destination); {
+	case err != nil:
+		return m, err
+	case isDistro:
+		return m.asDistro(distro)
+	case m.AutomountRoot != "":
+		return m, fmt.Errorf("only a WSL distribution has an automount root: leave it out, or clear it, for %s", m.Name)
+	}
 	destination, err := ParseDestination(m.Destination)
 	if err != nil {
 		return m, err
@@ -156,6 +168,10 @@ func (m Machine) SamePlace(other Machine) bool {
 
 // SameDestination compares user, host and port, and not the way there.
 func (m Machine) SameDestination(other Machine) bool {
+	if mine, isDistro := m.Distro(); isDistro {
+		theirs, _ := other.Distro()
+		return mine.Same(theirs)
+	}
 	mine, err := ParseDestination(m.Destination)
 	theirs, otherErr := ParseDestination(other.Destination)
 	return err == nil && otherErr == nil && mine.same(theirs)
@@ -176,6 +192,9 @@ func (m Machine) AddCommand() string {
 	}
 	if len(m.Jump) > 0 {
 		words = append(words, "--jump", strings.Join(m.Jump, ","))
+	}
+	if m.AutomountRoot != "" {
+		words = append(words, "--automount-root", m.AutomountRoot)
 	}
 	if m.SSHConfig != "" {
 		words = append(words, "--ssh-config", m.SSHConfig)

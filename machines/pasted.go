@@ -29,6 +29,9 @@ func Parse(text string) (Machine, error) {
 	if strings.HasPrefix(text, "sshpass ") {
 		return Machine{}, errors.New("leave sshpass and the password out: it is asked for at login, and --remember keeps it")
 	}
+	if distro, isDistro, err := parseDistro(text); isDistro {
+		return Machine{Destination: distro.String()}, err
+	}
 	if fields := strings.Fields(text); len(fields) < 2 || !isSSH(fields[0]) {
 		destination, err := ParseDestination(text)
 		return Machine{Destination: destination.String()}, err

@@ -18,7 +18,7 @@ import (
 func machineCommand(a *app) *cobra.Command {
 	return group("machine", "Add, test and remove machines",
 		machineAddCommand(a), machineListCommand(a), machineEditCommand(a), machineRemoveCommand(a),
-		machineTestCommand(a), machineTrustCommand(a), machineAliasesCommand(),
+		machineTestCommand(a), machineTrustCommand(a), machineAliasesCommand(), machineDistrosCommand(),
 	)
 }
 
@@ -29,9 +29,11 @@ func machineAddCommand(a *app) *cobra.Command {
 		Short: "Record a machine, without connecting",
 		Long: `Record a machine, without connecting.
 
-DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, or a whole ssh command line in quotes.`,
+DEST is [user@]host[:port], an ssh_config alias, an ssh:// URL, a whole ssh command line in quotes,
+or wsl:[user@]distribution.`,
 		Example: `  dshremote machine add box me@host:22 --identity ~/.ssh/id_ed25519
   dshremote machine add gpu gpu
+  dshremote machine add ubuntu wsl:Ubuntu
   dshremote machine add lab 'ssh -p 2222 -J gate me@10.0.0.5'`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 3 && cmd.Flags().Changed("password") {

@@ -26,6 +26,7 @@ func (f *machineFlags) register(command *cobra.Command) {
 	flags.StringSliceVarP(&m.Jump, "jump", "J", nil, "go through these `HOSTS`, nearest first: machine names or destinations")
 	flags.StringVarP(&m.SSHConfig, "ssh-config", "F", "", "read `FILE` in place of your ssh_config")
 	flags.StringArrayVarP(&m.Options, "option", "o", nil, "an ssh_config `SETTING`, as for ssh -o; may be repeated")
+	flags.StringVar(&m.AutomountRoot, "automount-root", "", "for WSL: look for the Windows drives in `FOLDER`, whatever the distribution reports")
 	flags.StringVar(&m.Color, "color", "", "show the machine in `COLOR`: hex or a CSS name")
 	command.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if strings.Contains(err.Error(), `for "--password" flag`) { // The rest of it repeats the value.
@@ -68,6 +69,7 @@ func (f *machineFlags) apply(cmd *cobra.Command, m *machines.Machine, destinatio
 	setList("option", &m.Options, f.given.Options, pasted.Options)
 	setIf(pasted.SSHConfig != "", &m.SSHConfig, pasted.SSHConfig)
 	setIf(changed("ssh-config"), &m.SSHConfig, f.given.SSHConfig)
+	setIf(changed("automount-root"), &m.AutomountRoot, f.given.AutomountRoot)
 	setIf(changed("color"), &m.Color, f.given.Color)
 	setIf(changed("agent"), &m.Agent, f.given.Agent)
 	setIf(changed("password"), &m.Password, f.given.Password)

@@ -68,6 +68,9 @@ type test struct {
 // The error is the failure that the last step describes.
 func Run(ctx context.Context, client *dshremote.Client, m machines.Machine, progress func(Step)) (Report, error) {
 	t := &test{progress: progress, lastStep: time.Now()}
+	if _, isDistro := m.Distro(); isDistro {
+		return t.distro(ctx, m)
+	}
 	conn, disconnect, err := client.Pool.Probe(ctx, m, func(event sshpool.Event) {
 		step := Step{Stage: event.Stage, Hop: event.Hop, Status: OK, Detail: event.Detail}
 		if event.Stage == "" {
