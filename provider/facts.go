@@ -40,6 +40,9 @@ type Facts struct {
 	// SFTP is filled in by Inspect. Without it, large files go through the shell.
 	SFTP bool `json:"sftp"`
 
+	// WSL is filled in by Inspect and Prepare, for a distribution.
+	WSL *transport.Distribution `json:"wsl,omitempty"`
+
 	root    bool
 	setsid  string
 	tempDir string
@@ -120,6 +123,7 @@ func (l *link) inspect(ctx context.Context) (Facts, error) {
 		return Facts{}, err
 	}
 	facts := on.facts
+	facts.WSL = l.distribution()
 	facts.Confinement, err = l.confinement.Get(ctx)
 	return facts, err
 }

@@ -62,7 +62,7 @@ func newLink(h *host, conn transport.Conn) *link {
 	l.environment = setUp(l, func(ctx context.Context) (*environment.Environment, error) {
 		<-l.seated
 		// This computer's environment is the user's already.
-		return environment.Capture(ctx, l.opener, pinned{h, l}, h.machine != "")
+		return environment.Capture(ctx, l.opener, pinned{h, l}, h.machine != "", l.distributionVariables())
 	})
 	l.hasSFTP = setUp(l, func(ctx context.Context) (bool, error) {
 		if l.folder.Path() == "" {

@@ -63,14 +63,14 @@ func (s *Subprocess) Ripgrep(ctx context.Context, command Command) (Exit, error)
 	args := slices.Clone(command.Argv)
 	_, paths := search.Split(args)
 	for at, named := range paths {
-		if !filepath.IsAbs(named) {
+		if !filepath.IsAbs(named) && (command.Dir.Machine == "" || checkPath(named) != nil) {
 			continue
 		}
 		place, err := s.providers.Join(command.Dir, named)
 		if err != nil {
 			return Exit{}, err
 		}
-		if place.Path != filepath.ToSlash(filepath.Clean(named)) {
+		if !isSpelling(command.Dir, named, place) {
 			args[len(args)-len(paths)+at] = place.Path
 		}
 	}

@@ -35,6 +35,9 @@ func (p *Providers) Locate(ctx context.Context, target string) (Place, error) {
 	if err != nil {
 		return Place{}, errorf(BadInput, "%w", err)
 	}
+	if file, err = p.linuxPath(ctx, machine.ID, file); err != nil {
+		return Place{}, err
+	}
 	if !path.IsAbs(file) {
 		on, err := p.host(machine.ID).session(ctx)
 		if err != nil {
@@ -63,7 +66,7 @@ func (p *Providers) LocateFolder(local string) (Place, error) {
 
 // Join returns the place that name means to someone who works in from. On a
 // machine, every path is that machine's; another machine's anchor is refused.
-// As in DSH, ".." goes by spelling.
+// As in DSH, ".." goes by spelling. In a WSL distribution, Windows paths and ~ are translated.
 func (p *Providers) Join(from Place, name string) (Place, error) {
 	if err := checkPath(name); err != nil {
 		return Place{}, err
@@ -84,10 +87,22 @@ func (p *Providers) Join(from Place, name string) (Place, error) {
 			return place, nil
 		}
 	}
+	name, err := p.linuxPath(p.open, from.Machine, name)
+	if err != nil {
+		return Place{}, err
+	}
 	if !path.IsAbs(name) {
 		name = from.Path + "/" + name
 	}
 	return Place{Machine: from.Machine, Path: path.Clean(name)}, nil
+}
+
+// isSpelling reports whether the machine itself would take name, from a folder, to mean place.
+func isSpelling(from Place, name string, place Place) bool {
+	if path.IsAbs(name) {
+		return place.Path == path.Clean(name)
+	}
+	return place.Path == path.Join(from.Path, name)
 }
 
 func checkPath(name string) error {

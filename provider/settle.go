@@ -7,8 +7,8 @@ import (
 	"github.com/dshremote/dshremote/provider/transport"
 )
 
-// anyJob prints a line if the private folder holds a command, or what one has left running.
-const anyJob = `set -- "$folder"/job-*/owner; [ ! -e "$1" ] || { section job; echo yes; }`
+// anyJob prints a line for each command that runs, or has left something running.
+const anyJob = `section job; for job in "$folder"/job-*; do ! owned "$job" || echo running; done`
 
 // Settle reports whether no command is left on a connection, and then closes its
 // waiting shells. It is for a transport that lets go of a machine that is not in use.

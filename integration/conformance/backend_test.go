@@ -38,6 +38,7 @@ func TestMain(m *testing.M) {
 	// Keep the user's ssh_config, keys and agent out of it.
 	_ = os.Setenv("HOME", scratch)
 	_ = os.Unsetenv("SSH_AUTH_SOCK")
+	installWSL(scratch)
 	status := m.Run()
 	_ = os.RemoveAll(scratch)
 	os.Exit(status)
@@ -75,6 +76,9 @@ func remoteSite(t *testing.T, config testhost.Config) *site {
 }
 
 func siteOfKind(t *testing.T, kind kinds.Kind) *site {
+	if kind.WSL {
+		return distroSite(t, kind)
+	}
 	s := remoteSite(t, kind.Config)
 	s.host.RootSh(t, kind.RootSetup)
 	if kind.OneConnection {

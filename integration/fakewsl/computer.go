@@ -50,15 +50,13 @@ type Computer struct {
 	starts  int
 }
 
-// New starts a computer with no distribution, which ends with the test.
-func New(tb testing.TB, habits Habits) *Computer {
-	tb.Helper()
+// Start starts a computer with no distribution. The caller must close it.
+func Start(habits Habits) (*Computer, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		tb.Fatal(err)
+		return nil, err
 	}
 	c := &Computer{habits: habits, token: rand.Text(), listener: listener}
-	tb.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for {
 			control, err := listener.Accept()
@@ -68,6 +66,23 @@ func New(tb testing.TB, habits Habits) *Computer {
 			go c.serve(control)
 		}
 	}()
+	return c, nil
+}
+
+// Close refuses further runs of wsl.exe.
+func (c *Computer) Close() { _ = c.listener.Close() }
+
+// New is Start and Install for a test.
+func New(tb testing.TB, habits Habits, dir, goos string) *Computer {
+	tb.Helper()
+	c, err := Start(habits)
+	if err == nil {
+		tb.Cleanup(c.Close)
+		err = c.Install(dir, goos)
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
 	return c
 }
 
@@ -81,8 +96,7 @@ func (c *Computer) Starts() int {
 var programs sync.Map // by GOOS
 
 // Install puts this computer's wsl.exe, built for an operating system, into a folder.
-func (c *Computer) Install(tb testing.TB, dir, goos string) {
-	tb.Helper()
+func (c *Computer) Install(dir, goos string) error {
 	once, _ := programs.LoadOrStore(goos, sync.OnceValues(func() ([]byte, error) { return build(goos) }))
 	program, err := once.(func() ([]byte, error))()
 	if err == nil {
@@ -91,9 +105,7 @@ func (c *Computer) Install(tb testing.TB, dir, goos string) {
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, "wsl.exe.contact"), []byte(c.listener.Addr().String()+" "+c.token), 0o644)
 	}
-	if err != nil {
-		tb.Fatal(err)
-	}
+	return err
 }
 
 func build(goos string) ([]byte, error) {

@@ -6,6 +6,7 @@ package kinds
 import (
 	_ "embed"
 
+	"github.com/dshremote/dshremote/integration/fakewsl"
 	"github.com/dshremote/dshremote/integration/testhost"
 )
 
@@ -18,6 +19,9 @@ type Kind struct {
 	// OneConnection asks the test to refuse any connection after the first, as a
 	// login that needs a person does in effect.
 	OneConnection bool
+
+	// WSL asks the test to reach it through the stand-in wsl.exe, and not through SSH.
+	WSL bool
 }
 
 var (
@@ -75,5 +79,8 @@ var (
 			for tool in cp find; do ln -sf busybox $tool; done`,
 	}
 
-	All = []Kind{Debian, Bare, Small, Locked, Mac}
+	// Distro is Debian as a WSL distribution.
+	Distro = Kind{Name: "wsl", WSL: true, RootSetup: fakewsl.Drives("/mnt")}
+
+	All = []Kind{Debian, Distro, Bare, Small, Locked, Mac}
 )

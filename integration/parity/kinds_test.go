@@ -19,7 +19,7 @@ func onEveryKind(t *testing.T, sc scene, script func(p *twin)) {
 }
 
 func (sc scene) on(kind kinds.Kind) scene {
-	sc.machine, sc.oneConnection = kind.Config, kind.OneConnection
+	sc.machine, sc.oneConnection, sc.wsl = kind.Config, kind.OneConnection, kind.WSL
 	sc.rootSetup += "\n" + kind.RootSetup
 	return sc
 }

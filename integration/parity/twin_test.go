@@ -32,6 +32,8 @@ type scene struct {
 	local bool
 	// oneConnection refuses any connection after DSH's first.
 	oneConnection bool
+	// wsl reaches the machine through the stand-in wsl.exe.
+	wsl bool
 }
 
 // decoy is the content of files on the client that a remote session must never show.
@@ -126,7 +128,11 @@ func (p *twin) startRemote() *side {
 		addr = relay.Addr
 	}
 	var err error
-	p.anchor, err = client.Connect("box", host, addr, p.scene.dsh.Dir)
+	if p.scene.wsl || *overWSL {
+		p.anchor, err = connectDistro(p.t, client, host.Machine, host.Login, p.scene.dsh.Dir)
+	} else {
+		p.anchor, err = client.Connect("box", host, addr, p.scene.dsh.Dir)
+	}
 	check(p.t, err)
 	// The client has the project's path too, and keeps DSH's home inside a repository.
 	client.RootSh(p.t, fmt.Sprintf(`chown %s /srv/app; mkdir .git /run/.git

@@ -150,6 +150,8 @@ func (t *test) describe(facts provider.Facts) {
 	}
 	if confinement := facts.Confinement; confinement.Sandbox == nil {
 		t.add(Step{Stage: StageConfinement, Status: Warning, Detail: "none: " + confinement.Reason, Fix: "commands run only with full access until bubblewrap works there"}, 0)
+	} else if confinement.Sandbox.OpenToWindows {
+		t.add(Step{Stage: StageConfinement, Status: Warning, Detail: confinement.Sandbox.Name + ", partial: a command can start Windows programs", Fix: "install bubblewrap for full enforcement"}, 0)
 	} else if confinement.Sandbox.Enforcement != "full" {
 		t.add(Step{Stage: StageConfinement, Status: Warning, Detail: confinement.Sandbox.Name + ", partial on this kernel", Fix: "install bubblewrap for full enforcement"}, 0)
 	} else {

@@ -49,5 +49,8 @@ func bubblewrapArgs(profile Profile, root bool) []string {
 	if Within(profile.Workspace, profile.Private) {
 		args = append(args, "--ro-bind", profile.Private, profile.Private)
 	}
+	if profile.hidden != "" {
+		args = append(args, "--tmpfs", profile.hidden, "--remount-ro", profile.hidden)
+	}
 	return append(args, "--")
 }

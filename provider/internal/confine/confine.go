@@ -27,6 +27,9 @@ type Sandbox struct {
 	RunnerFailure string `json:"runnerFailure"`
 	RunnerStatus  int    `json:"runnerStatus,omitempty"`
 
+	// OpenToWindows says that a command can leave it by starting a Windows program.
+	OpenToWindows bool `json:"openToWindows,omitempty"`
+
 	// Wrap returns argv inside the sandbox, or says why the profile cannot be enforced.
 	Wrap func(profile Profile, argv []string) ([]string, error) `json:"-"`
 }
@@ -39,6 +42,8 @@ type Profile struct {
 
 	// SharePIDs shows the command the machine's other processes, if that opens no way out.
 	SharePIDs bool
+
+	hidden string // a folder that the command finds empty
 }
 
 // Confinement is a machine's sandbox, or the reason why it has none.
@@ -82,6 +87,7 @@ func Probe(ctx context.Context, resident shell.Caller, system string, root bool)
 	}
 
 	var script strings.Builder
+	script.WriteString(interopProbe)
 	for _, c := range candidates {
 		// A command's own PATH must have no say in which program runs.
 		fmt.Fprintf(&script, "section candidate; if runner=$(command -v %s); then echo \"$runner\"\n", c.program)
@@ -110,6 +116,8 @@ func Probe(ctx context.Context, resident shell.Caller, system string, root bool)
 			reasons = append(reasons, fmt.Sprintf("%s is not available (no %s)", c.name, c.program))
 		case answers[0] != "confined":
 			reasons = append(reasons, fmt.Sprintf("%s does not work (%.300q)", c.name, cmp.Or(answers[0], "it does not hold")))
+		case reply.Line("interop") != "":
+			return Confinement{Sandbox: withoutInterop(c.build(runner, answers))}, nil
 		default:
 			return Confinement{Sandbox: c.build(runner, answers)}, nil
 		}

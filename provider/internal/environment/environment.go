@@ -49,7 +49,7 @@ type Environment struct {
 
 // Capture reads it, with the user's rc files if login is set. That may take
 // seconds, so it uses the resident shell only if no channel is to be had.
-func Capture(ctx context.Context, opener *shell.Opener, resident shell.Caller, login bool) (*Environment, error) {
+func Capture(ctx context.Context, opener *shell.Opener, resident shell.Caller, login bool, added map[string]string) (*Environment, error) {
 	tag := rand.Text()
 	script := systemPath + shell.Library(captureSource) + shell.Command("capture", tag, strconv.Itoa(loginSeconds), strconv.FormatBool(login))
 	reply, err := captureOnChannel(ctx, opener, script, tag)
@@ -71,6 +71,7 @@ func Capture(ctx context.Context, opener *shell.Opener, resident shell.Caller, l
 	maps.DeleteFunc(e.wanted, func(name, _ string) bool { return withheld.MatchString(name) || name == "OLDPWD" })
 	// Below this level, a bash that sees SSH_CLIENT would run .bashrc again for every command.
 	e.wanted["SHLVL"] = "1"
+	maps.Copy(e.wanted, added)
 	return e, nil
 }
 
