@@ -14,9 +14,10 @@ import (
 func machineDistrosCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "distros",
-		Short: "List the WSL distributions, each of which can be a DEST; none is started",
-		Args:  exactly(0),
+		Use:     "distros",
+		Short:   "List the WSL distributions, each of which can be a DEST; none is started",
+		Example: "  dshremote machine distros\n  dshremote machine add ubuntu wsl:Ubuntu",
+		Args:    exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			installed, err := wsl.List(cmd.Context())
 			switch {
