@@ -55,6 +55,22 @@ discard() {
 
 discard_uploads() {
 	eval "discard $uploads"
+	for copy in $copies; do eval "discard_copy \"\$copy_$copy\""; done
+}
+
+# The stages of cp come and go in any order, so each has a variable, named by its random suffix.
+copies=' '
+
+stage_copy() {
+	eval "copy_${1##*-}=\$1"
+	copies="$copies${1##*-} "
+	mkdir -m 700 -- "$1" && section staged
+}
+
+discard_copy() {
+	rm -rf -- "$1"
+	unset "copy_${1##*-}"
+	case $copies in *" ${1##*-} "*) copies="${copies%%" ${1##*-} "*} ${copies#*" ${1##*-} "}" ;; esac
 }
 
 # commit PATH REAL EXPECTED STAGE SIZE

@@ -1,0 +1,112 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # The stat options come from look.sh.
+# The machine's side of a copy. Each function runs in a subshell. ROOT is an
+# absolute path, and the names under it start with "./".
+
+# GNU tar would read a backslash in a name as an escape, and macOS's would add "._" files.
+TAR_OPTIONS=--no-unquote COPYFILE_DISABLE=1
+export TAR_OPTIONS COPYFILE_DISABLE
+
+enter() {
+	command -v tar >/dev/null || { echo 'copying a folder needs tar on the machine: install it there' >&2 && exit 1; }
+	cd -P -- "$1" 2>/dev/null || { echo "cannot enter $1: check that it exists, and its permissions" >&2 && exit 1; }
+}
+
+describe() {
+	stat -L "$stat_flag" "$stat_format" -- "$1"
+}
+
+# survey ROOT: "VERSION ./NAME//" for all that is in it, since no path holds two slashes.
+survey() {
+	enter "$1"
+	find . -exec stat "$stat_flag" "$stat_format $stat_name//" -- {} + || :
+}
+
+# pack ROOT NAME...: leaves out what it cannot read.
+pack() {
+	enter "$1"
+	shift
+	for name; do
+		[ -L "$name" ] || { [ -f "$name" ] && [ -r "$name" ]; } || unreadable=1
+	done
+	if [ -n "${unreadable-}" ]; then
+		for name; do
+			shift
+			if [ -L "$name" ] || { [ -f "$name" ] && [ -r "$name" ]; }; then set -- "$@" "$name"; fi
+		done
+	fi
+	[ $# = 0 ] || exec tar -cf - "$@"
+}
+
+# send_stripe FILE DD_OPERAND...: and remarks on what the file has become.
+send_stripe() {
+	file=$1
+	shift
+	complaint=$(dd if="$file" "$@" 2>&1 >&4) || { echo "$complaint" >&2 && return 1; }
+	describe "$file" >&2
+} 4>&1
+
+# make_folders ROOT NAME...: parents first. Prints the name of each that is blocked.
+make_folders() {
+	enter "$1"
+	shift
+	blocked=
+	for name; do
+		shift
+		case $name in "${blocked:-/}"/*) continue ;; esac
+		if [ -L "$name" ] || { [ -e "$name" ] && [ ! -d "$name" ]; }; then
+			blocked=$name
+			printf '%s\0' "$name"
+		elif [ ! -e "$name" ]; then
+			set -- "$@" "$name"
+		fi
+	done
+	[ $# = 0 ] || mkdir -m 700 -- "$@"
+}
+
+# unpack ROOT STAGE...: each stage lies in the folder that its files are for, so
+# that a rename publishes them. The archive ends with a file named as the stages
+# are, because a cut looks like its end.
+unpack() {
+	enter "$1"
+	shift
+	last=${1##*/}
+	if mkdir -m 700 -- "$@" && tar -xpof - && [ -e "$1/$last" ]; then
+		for stage; do (publish "$stage"); done
+	else
+		failed=1
+	fi
+	rm -rf -- "$@"
+	[ -z "${failed-}" ]
+}
+
+publish() {
+	cd -P -- "$1" || return
+	set --
+	for name in * .[!.]* ..?*; do
+		if [ "$name" != "$last" ] && { [ -L "./$name" ] || [ -e "./$name" ]; }; then set -- "$@" "./$name"; fi
+	done
+	[ $# = 0 ] || exec mv -f -- "$@" "${PWD%/*}/"
+}
+
+# restore_folders ROOT: the archive holds only folders that exist, for their modes and times.
+restore_folders() {
+	enter "$1"
+	exec tar -xpof -
+}
+
+# take_stripe FILE DD_OPERAND...
+take_stripe() {
+	file=$1
+	shift
+	exec dd of="$file" conv=notrunc "$@"
+}
+
+# publish_file FILE SIZE MODE TIME: FILE lies in its stage.
+publish_file() {
+	info=$(describe "$1") || return
+	# shellcheck disable=SC2086 # The fields hold no blank or wildcard of their own.
+	set -- "$@" $info
+	[ "${10}" = "$2" ] || { echo 'the staged copy is incomplete' >&2 && return 1; }
+	touch -t "$4" -- "$1" && chmod "$3" "$1" && mv -f -- "$1" "${1%/*/*}/"
+}
