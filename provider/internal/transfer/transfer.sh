@@ -89,10 +89,24 @@ publish() {
 	[ $# = 0 ] || exec mv -f -- "$@" "${PWD%/*}/"
 }
 
-# restore_folders ROOT: the archive holds only folders that exist, for their modes and times.
+# restore_folders ROOT MODE NAME... MODE NAME...: the archive holds the same folders,
+# for their times. busybox's tar leaves the mode of a folder that exists.
 restore_folders() {
 	enter "$1"
-	exec tar -xpof -
+	shift
+	tar -xpof - || failed=1
+	gathered=
+	for word in "$@" end; do
+		case $word in
+		./*) set -- "$@" "$word" ;;
+		*)
+			[ -z "$gathered" ] || chmod "$@" || failed=1
+			set -- "$word"
+			gathered=1
+			;;
+		esac
+	done
+	[ -z "${failed-}" ]
 }
 
 # take_stripe FILE DD_OPERAND...

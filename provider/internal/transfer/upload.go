@@ -106,9 +106,17 @@ func (u upload) restoreFolders(ctx context.Context, folders []entry) error {
 	}
 	slices.Reverse(folders)
 	for _, run := range split(folders, math.MaxInt64) {
-		_, err := u.ask(ctx, errand.Errand{Command: shell.Command("restore_folders", u.Root), Input: func(w io.Writer) error {
+		args := []string{u.Root}
+		for at, e := range run {
+			if at == 0 || e.mode != run[at-1].mode {
+				args = append(args, strconv.FormatInt(remoteMode(e), 8))
+			}
+			args = append(args, u.remote(e.name))
+		}
+		_, err := u.ask(ctx, errand.Errand{Command: shell.Command("restore_folders", args...), Input: func(w io.Writer) error {
 			archive := tar.NewWriter(w)
 			for _, e := range run {
+				e.mode |= 0o700
 				if err := archive.WriteHeader(headerOf(e, tar.TypeDir, u.remote(e.name)+"/")); err != nil {
 					return err
 				}
