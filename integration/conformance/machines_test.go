@@ -116,6 +116,7 @@ func TestWithoutBashAScriptRunsInSh(t *testing.T) {
 	confined := s.command("touch", "ran")
 	confined.Policy = provider.Policy{Mode: provider.ReadOnly}
 	s.fails(s.run(confined).err, provider.SandboxUnavailable, "install bubblewrap there, approve this command")
+	s.equal(s.search("--files"), "f\n")
 	s.must(s.Close())
 	s.awaitTidy()
 }

@@ -88,7 +88,8 @@ func (s *search) settings(mark string) string {
 		root = "./" + root
 	}
 	excluded := s.tree.Globs.ExcludedNames()
-	if !s.hidden {
+	filters := !s.tree.Globs.ListEveryFolder()
+	if filters && !s.hidden {
 		excluded = append(excluded, ".?*")
 	}
 	set("mark", mark)
@@ -96,6 +97,7 @@ func (s *search) settings(mark string) string {
 	set("outlines", s.tree.Globs.Outlines(s.root == "" || s.root == "." || s.root == "./")...)
 	set("excluded", excluded...)
 	setIf("obey_rules", !s.noIgnore)
+	setIf("guess", filters && !s.noIgnore)
 	setIf("want_sample", s.root == "")
 	if s.regex != nil {
 		set("expression", s.regex.Loosened())
@@ -176,8 +178,8 @@ func (s *search) note(section, subject, body string) error {
 		s.tree.AddFile(subject, section, body)
 	case "skipped":
 		s.skipped = append(s.skipped, splitPaths(body)...)
-	case "awkward":
-		s.awkward = append(s.awkward, splitPaths(body)...)
+	case "deferred":
+		s.deferred = append(s.deferred, splitPaths(body)...)
 	case "sample":
 		s.takeSample(body)
 	case "entries":

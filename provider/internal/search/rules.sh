@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # shellcheck disable=SC2154 # walk.sh comes first.
-# Sends the ignore files, and guesses from them which folders need no walk. git
+# Sends the ignore files, and guesses from them what need not be read. git
 # is not run: a repository's config could make it run anything.
 
 readable() {
@@ -75,17 +75,22 @@ note_outer_rules() {
 	send global "$global"
 }
 
-# guess_from FILE FOLDER: adds its lines to $guesses, as patterns for -path.
+# guess_from FILE FOLDER: adds its lines to $guesses, or to $spared, as patterns for -path.
 guess_from() {
 	case $2 in *"$nl"*) return ;; esac
 	readable "$1" || return
-	while [ ${#guesses} -lt 16384 ] && { read -r line || [ -n "$line" ]; }; do
-		line=${line%"$cr"} && line=${line%/} && line=${line#'**/'}
-		[ ${#line} -lt 256 ] || continue
+	while [ $((${#guesses} + ${#spared})) -lt 16384 ] && { read -r line || [ -n "$line" ]; }; do
+		rule=${line#!} && rule=${rule%"$cr"} && rule=${rule%/} && rule=${rule#'**/'}
+		[ ${#rule} -lt 256 ] || continue
+		case $rule in
+		'' | '#'* | *\\* | */) continue ;;
+		*/*) if [ "${1%/*}" = "$2" ]; then paths=$2/${rule#/}; else continue; fi ;;
+		'*'*) paths=$2/$rule ;;
+		*) paths="$2/$rule$nl$2/*/$rule" ;;
+		esac
 		case $line in
-		'' | [#!]* | '*.'* | *\\* | */) ;;
-		*/*) [ "${1%/*}" != "$2" ] || guesses="$guesses$nl$2/${line#/}" ;;
-		*) guesses="$guesses$nl$2/$line$nl$2/*/$line" ;;
+		'!'*) spared=$spared$nl$paths ;;
+		*) guesses=$guesses$nl$paths ;;
 		esac
 	done <"$1"
 }

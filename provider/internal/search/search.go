@@ -44,7 +44,7 @@ type search struct {
 	held     int
 	entries  []entry
 	skipped  []string // folders that it guessed to be excluded
-	awkward  []string // files whose names it could not pass in lines
+	deferred []string // files that it guessed to be ignored, or whose names hold a newline
 	unsure   bool     // its sample of the files was cut short
 	searched bool     // some file is wanted
 	matched  bool
@@ -101,7 +101,7 @@ func (s *search) explore(ctx context.Context) error {
 	if err := s.walk(ctx, "walk_and_search"); err != nil {
 		return err
 	}
-	if err := s.askAbout(ctx, "search_each", s.awkward, s.tree.Wants); err != nil || s.searched || !s.unsure {
+	if err := s.askAbout(ctx, "search_each", s.deferred, s.tree.Wants); err != nil || s.searched || !s.unsure {
 		return err
 	}
 	// Only a whole listing can tell "no matches" from "no files". It meets the same faults again.

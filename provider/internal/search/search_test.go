@@ -30,12 +30,12 @@ func (b *bench) expect(results, trips int, args ...string) {
 	}
 }
 
-func TestIgnoredFoldersAndOtherLinesStayOnTheMachine(t *testing.T) {
+func TestWhatIsIgnoredAndOtherLinesStayOnTheMachine(t *testing.T) {
 	onEveryUserland(t, func(b *bench) {
 		flood := strings.Repeat("needle 1\n", 10000)
-		b.write(".gitignore", "node_modules/\n/dist\n")
+		b.write(".gitignore", "node_modules/\n/dist\n*.log\nnohup.out\n")
 		b.write("web/app/.gitignore", "cache\n")
-		for _, name := range []string{".git/x", ".venv/x", "dist/x", "web/node_modules/x", "web/app/deep/cache/x"} {
+		for _, name := range []string{".git/x", ".venv/x", "dist/x", "web/node_modules/x", "web/app/deep/cache/x", "web/a.log", "nohup.out"} {
 			b.write(name, flood)
 		}
 		b.write("image", "\x00"+flood)
@@ -48,13 +48,22 @@ func TestIgnoredFoldersAndOtherLinesStayOnTheMachine(t *testing.T) {
 	})
 }
 
-func TestAWrongGuessCostsOneMoreRoundTrip(t *testing.T) {
+func TestOnlyAWrongGuessCostsOneMoreRoundTrip(t *testing.T) {
 	onEveryUserland(t, func(b *bench) {
-		b.write(".ignore", "out\n!/kept/out\n!.github\n")
-		for _, name := range []string{"out/x", "kept/out/x", ".github/x", ".github/out/x"} {
-			b.write(name, "needle\n")
+		b.write(".ignore", "out\n!/kept/out\n!.github\n*.log\n!kept.log\n")
+		for _, name := range []string{"out/x", "kept/out/x", ".github/x", ".github/out/x", "deep/out/x", "kept.log", "logs/a.log"} {
+			b.write(name, "needle\n"+strings.Repeat("hay\n", 20000))
 		}
-		b.expect(2, 2, grep("needle")...)
+		b.expect(3, 1, grep("needle")...)
+		b.expect(2, 1, grep("needle", "--glob=*.log")...)
+		b.expect(7, 1, grep("needle", "--glob=**/*")...)
+
+		// No guess reads these.
+		b.write("deep/.ignore", "!out\n")
+		b.expect(4, 2, grep("needle")...)
+		b.write("deep/.ignore", "")
+		b.write("logs/.ignore", "!*.log\n")
+		b.expect(4, 2, grep("needle")...)
 	})
 }
 

@@ -9,7 +9,8 @@ nl='
 '
 IFS=$nl
 set -f
-guesses=
+# No path is "never".
+guesses='' spared=never
 call='eval "$library"; "$@"'
 
 # tell SECTION TEXT
@@ -41,7 +42,8 @@ survey() {
 		echo 'find: .: Permission denied' >&2
 	else
 		tell real "$PWD"
-		if $obey_rules; then note_outer_rules && guess_ignored; fi
+		if $obey_rules; then note_outer_rules; fi
+		if $guess; then guess_ignored; fi
 		"$1" .
 	fi
 }
@@ -75,11 +77,12 @@ walk() {
 	if [ -n "$prune" ]; then
 		set -- -o "$@"
 		[ "$how" = quietly ] || set -- -exec sh -c "$call" sh report skipped {} + "$@"
-		set -- -type d ! -name . '(' $prune ')' -prune "$@"
+		any_of -path $spared
+		set -- -type d ! -name . '(' $prune ')' ! '(' $any ')' -prune "$@"
 	fi
 
 	if $obey_rules && [ "$how" = reporting ]; then
-		# No path is "never", so the rest applies to these too.
+		# The test that fails lets the rest apply to these too.
 		set -- '(' -name '.*ignore' -o -name .git -o -name .jj ')' \
 			-exec sh -c "$call" sh note_rules "$working" {} + -path never -o "$@"
 	fi
@@ -113,7 +116,13 @@ walk_and_search() {
 	start_from "$@"
 	probe_tools
 	# Names go on in lines, so one with a newline is reported in place of being printed.
-	candidates=$(walk reporting '(' -path "*$nl*" -o ! -print0 ')' -exec sh -c "$call" sh report awkward {} + | select_files)
+	set -- -path "*$nl*"
+	# So is a large one that seems ignored, such as a log. A glob would overrule that.
+	if [ -n "$guesses" ] && [ "$outlines" = '*' ]; then
+		any_of -path $guesses && set -- "$@" -o -size +128 '(' $any ')'
+		any_of -path $spared && set -- "$@" ! '(' $any ')'
+	fi
+	candidates=$(walk reporting '(' "$@" -o ! -print0 ')' -exec sh -c "$call" sh report deferred {} + | select_files)
 	if $want_sample; then
 		# rg fails if it finds no file to search, and a few names mostly settle that.
 		section sample

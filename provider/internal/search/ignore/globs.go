@@ -24,6 +24,9 @@ func (g Globs) selective() bool {
 	return slices.ContainsFunc(g.rules, func(r rule) bool { return r.verdict == listed })
 }
 
+// ListEveryFolder guesses whether a glob such as * lets in all that is hidden or ignored.
+func (g Globs) ListEveryFolder() bool { return g.rules.judge(".any", true) == listed }
+
 // Outlines returns patterns for the -path of a "find ." in the searched folder,
 // of which every wanted file fits one. Unless that folder is the working one,
 // which globs start from, only the file's name can be told.
