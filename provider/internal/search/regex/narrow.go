@@ -188,10 +188,29 @@ func bracket(members set) string {
 // Literals returns texts of which every matching line holds one, or nil if
 // there are none that help. grep finds those faster than an expression.
 func (r *Regex) Literals() []string {
-	if texts := r.tree.literals(); shortest(texts) >= minLiteral && len(texts) <= maxLiterals {
-		return texts
+	texts := r.tree.literals()
+	if shortest(texts) < minLiteral || len(texts) > maxLiterals {
+		return nil
 	}
-	return nil
+	for at, text := range texts {
+		texts[at] = fromRareByte(text)
+	}
+	return texts
+}
+
+// commonBytes are the most frequent in source code, the commonest last.
+const commonBytes = "bg=h/_)(.x,mfdupl0coasinrte\t "
+
+// fromRareByte drops up to half of a long text. Given several texts, GNU's grep
+// stops at every first byte: a space there makes it three times as slow.
+func fromRareByte(text string) string {
+	best := 0
+	for at := 1; at <= min(len(text)/2, len(text)-2*minLiteral); at++ {
+		if strings.IndexByte(commonBytes, text[at]) < strings.IndexByte(commonBytes, text[best]) {
+			best = at
+		}
+	}
+	return text[best:]
 }
 
 func (n *node) literals() []string {
