@@ -1,7 +1,7 @@
 //go:build linux
 
 // Bench times the agent's steps as the model sees them: through the plugin over
-// links of several delays, and on stock DeepSeek Harness beside the same files.
+// links of several kinds, and on stock DeepSeek Harness beside the same files.
 // docs/benchmarks.md explains the method.
 package main
 
@@ -9,72 +9,44 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"time"
-
-	"github.com/dshremote/dshremote/integration/dsh"
-	"github.com/dshremote/dshremote/integration/testhost"
+	"strings"
 )
-
-var rtts = []time.Duration{0, 40 * time.Millisecond, 100 * time.Millisecond}
 
 func main() {
 	sessions := flag.Int("sessions", 5, "DSH sessions for each column")
+	only := flag.String("only", "", "time only stock DSH and the columns whose title holds this")
 	flag.Parse()
-	if err := run(*sessions); err != nil {
+	if err := run(*sessions, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(sessions int) error {
+func run(sessions int, only string) error {
 	if sessions < 1 {
 		return fmt.Errorf("-sessions is %d; it must be at least 1", sessions)
 	}
-	kit, err := dsh.NewKit()
+	var w world
+	defer w.close()
+	all, err := w.columns()
 	if err != nil {
 		return err
 	}
-	defer kit.Close()
-	host, err := testhost.Start(testhost.Config{Shares: kit.Shares()})
-	if err != nil {
-		return err
-	}
-	defer host.Close()
-	link, err := testhost.StartRelay(host.Addr, 0)
-	if err != nil {
-		return err
-	}
-	defer link.Close()
-	client, err := kit.BootClient()
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	anchor, err := client.Connect("box", host, link.Addr, testhost.Project)
-	if err != nil {
-		return err
-	}
-	stockDSH, err := kit.Stock(host.Machine, testhost.User)
-	if err != nil {
-		return err
-	}
-
-	stock, remote := samples{}, map[time.Duration]samples{}
-	for _, rtt := range rtts {
-		remote[rtt] = samples{}
+	columns := all[:1]
+	for _, c := range all[1:] {
+		if strings.Contains(c.title, only) {
+			columns = append(columns, c)
+		}
 	}
 	// The columns take turns, so that a change in the computer's load reaches all alike.
 	for i := range sessions {
 		fmt.Fprintf(os.Stderr, "session %d of %d\n", i+1, sessions)
-		if err := stock.addSession(host.Machine, stockDSH, testhost.Project); err != nil {
-			return fmt.Errorf("stock DSH: %w", err)
-		}
-		for _, rtt := range rtts {
-			link.SetRTT(rtt)
-			if err := remote[rtt].addSession(host.Machine, client.Install, anchor); err != nil {
-				return fmt.Errorf("at %v: %w", rtt, err)
+		for _, c := range columns {
+			if err := c.addSession(); err != nil {
+				return fmt.Errorf("%s: %w", c.title, err)
 			}
 		}
 	}
-	return report(os.Stdout, stock, remote)
+	_, err = fmt.Print(report(columns))
+	return err
 }

@@ -4,53 +4,52 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"time"
+
+	"github.com/dshremote/dshremote/integration/timing"
 )
 
-// report prints a Markdown table, ready for docs/benchmarks.md.
-func report(out io.Writer, stock samples, remote map[time.Duration]samples) error {
+// report is a Markdown table, ready for docs/benchmarks.md. The first column is stock DSH.
+func report(columns []*column) string {
 	var table strings.Builder
-	line := func(title string, cells []string) {
+	line := func(title string, cell func(*column) string) {
 		fmt.Fprintf(&table, "| %-27s |", title)
-		for _, cell := range cells {
-			fmt.Fprintf(&table, " %13s |", cell)
+		for _, c := range columns {
+			fmt.Fprintf(&table, " %*s |", max(len(c.title), 11), cell(c))
 		}
 		table.WriteString("\n")
 	}
-	row := func(title string, steps ...string) {
-		cells := []string{milliseconds(stock.mean(steps...))}
-		for _, rtt := range rtts {
-			took := remote[rtt].mean(steps...)
-			cell := milliseconds(took)
-			if rtt > 0 {
-				cell += fmt.Sprintf(" (%.1f)", float64(took-remote[0].mean(steps...))/float64(rtt))
+	row := func(title string, steps ...step) {
+		stock := columns[0].total(steps)
+		line(title, func(c *column) string {
+			took := c.total(steps)
+			switch {
+			case c == columns[0]:
+				return timing.Milliseconds(took)
+			case c.rtt == 0:
+				return fmt.Sprintf("%s (%.2f×)", timing.Milliseconds(took), float64(took)/float64(stock))
 			}
-			cells = append(cells, cell)
-		}
-		line(title, cells)
+			return fmt.Sprintf("%s (%.2f)", timing.Milliseconds(took), float64(took-stock)/float64(c.rtt)/float64(len(steps)))
+		})
 	}
 
-	heads, rules := []string{"stock, local"}, []string{"---:"}
-	for _, rtt := range rtts {
-		heads, rules = append(heads, fmt.Sprintf("%d ms RTT", rtt.Milliseconds())), append(rules, "---:")
+	line("ms", func(c *column) string { return c.title })
+	line("---", func(*column) string { return "---:" })
+	for _, s := range everydaySteps(1) {
+		row(s.name, s)
 	}
-	line("ms (round trips)", heads)
-	line("---", rules)
-	var names []string
-	for _, step := range append(stepsOfRound(1), firstStep) {
-		names = append(names, step.name)
-		row(step.name, step.name)
+	row("**these six together**", everydaySteps(1)...)
+	for _, s := range append(otherSteps(1), firstStep, step{name: startUp}) {
+		row(s.name, s)
 	}
-	row("**mean of these steps**", names...)
-	row(startUp, startUp)
-
-	slowest := rtts[len(rtts)-1]
-	extra := remote[slowest].mean(names...) - stock.mean(names...)
-	_, err := fmt.Fprintf(out, "\n%s\nAt %d ms RTT the mean step takes %s ms, or %.2f round trips, longer than on stock local DSH.\n",
-		&table, slowest.Milliseconds(), milliseconds(extra), float64(extra)/float64(slowest))
-	return err
+	return "\nIn brackets: round trips a step over stock DSH, or with × the ratio to it.\n\n" + table.String()
 }
 
-func milliseconds(d time.Duration) string { return fmt.Sprintf("%.0f", d.Seconds()*1000) }
+// total adds up the medians of some steps.
+func (c *column) total(steps []step) (sum time.Duration) {
+	for _, s := range steps {
+		sum += timing.Median(c.times[s.name])
+	}
+	return sum
+}

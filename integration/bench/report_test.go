@@ -3,33 +3,27 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
 )
 
-func TestRoundTripsAreTheGrowthOfTheMedianWithTheDelay(t *testing.T) {
-	column := func(typical time.Duration) samples {
-		s := samples{}
-		for _, step := range append(stepsOfRound(1), firstStep, step{name: startUp}) {
-			s[step.name] = []time.Duration{time.Hour, typical, 0}
+func TestRoundTripsAreWhatTheMedianAddsToStock(t *testing.T) {
+	taking := func(typical, rtt time.Duration) *column {
+		c := &column{rtt: rtt, times: map[string][]time.Duration{}}
+		for _, s := range slices.Concat(everydaySteps(1), otherSteps(1), []step{firstStep, {name: startUp}}) {
+			c.times[s.name] = []time.Duration{time.Hour, typical * time.Millisecond, 0}
 		}
-		return s
-	}
-	remote := map[time.Duration]samples{}
-	for _, rtt := range rtts {
-		remote[rtt] = column(30*time.Millisecond + 2*rtt)
-	}
-	var out strings.Builder
-
-	if err := report(&out, column(20*time.Millisecond), remote); err != nil {
-		t.Fatal(err)
+		return c
 	}
 
-	got := strings.Join(strings.Fields(out.String()), " ")
-	for _, want := range []string{"| grep | 20 | 30 | 110 (2.0) | 230 (2.0) |", "210 ms, or 2.10 round trips"} {
+	table := report([]*column{taking(20, 0), taking(30, 0), taking(230, far)})
+
+	got := strings.Join(strings.Fields(table), " ")
+	for _, want := range []string{"| grep | 20 | 30 (1.50×) | 230 (2.10) |", "together** | 120 | 180 (1.50×) | 1380 (2.10) |"} {
 		if !strings.Contains(got, want) {
-			t.Errorf("want %q in:\n%s", want, &out)
+			t.Errorf("want %q in:\n%s", want, table)
 		}
 	}
 }

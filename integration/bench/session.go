@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/dshremote/dshremote/integration/dsh"
 	"github.com/dshremote/dshremote/integration/model"
@@ -22,68 +21,74 @@ const rounds = 5
 
 const startUp = "launch to first request"
 
-// step is a timed call. Its result must hold want, so that no failure is timed.
+// step is a timed answer of the model. Each result must hold want, so that no failure is timed.
 type step struct {
-	name string
-	call model.Call
-	want string
+	name  string
+	want  string
+	calls []model.Call
 }
 
-var firstStep = step{"first step (read)", model.Read("src/module100.js"), "module 100"}
+func stepOf(name, want string, calls ...model.Call) step { return step{name, want, calls} }
 
-func stepsOfRound(n int) []step {
-	file := fmt.Sprintf("src/module%d.js", n)
-	content := strings.Repeat("const rewritten = compute(\"some argument\")\n", 100)
+var firstStep = stepOf("first step (read)", "module 100", model.Read("src/module100.js"))
+
+func module(n int) string { return fmt.Sprintf("src/module%d.js", n) }
+
+var rewritten = strings.Repeat("const rewritten = compute(\"some argument\")\n", 100)
+
+// everydaySteps are the six that the targets speak of.
+func everydaySteps(round int) []step {
+	file := module(round)
 	return []step{
-		{"grep", model.Grep(fmt.Sprintf("module %d$", n)), "Found 2 matches"},
-		{"glob", model.Glob(fmt.Sprintf("module%d?.js", n)), fmt.Sprintf("module%d0.js", n)},
-		{"read", model.Read(file), "value100"},
-		{"edit", model.Edit(file, "value50 ", "renamed "), "updated"},
-		{"write", model.Write(file, content), "Updated file"},
-		{"bash", model.Bash("wc -l " + file), "100 " + file},
-		{"read in a new nested folder", model.Read(fmt.Sprintf("pkg/part%d/internal/index.js", n)), "value100"},
-		{"write a new file", model.Write(fmt.Sprintf("src/new%d.js", n), content), "Created file"},
+		stepOf("grep", "Found 2 matches", model.Grep(fmt.Sprintf("module %d$", round))),
+		stepOf("glob", fmt.Sprintf("module%d0.js", round), model.Glob(fmt.Sprintf("module%d?.js", round))),
+		stepOf("read", "value100", model.Read(file)),
+		stepOf("edit", "updated", model.Edit(file, "value50 ", "renamed ")),
+		stepOf("write", "Updated file", model.Write(file, rewritten)),
+		stepOf("bash", "100 "+file, model.Bash("wc -l "+file)),
 	}
 }
 
-// samples holds the times of one column, by step name.
-type samples map[string][]time.Duration
+func otherSteps(round int) []step {
+	var reads, greps []model.Call
+	for n := 10 * round; n < 10*round+10; n++ {
+		reads, greps = append(reads, model.Read(module(n))), append(greps, model.Grep(fmt.Sprintf("module %d$", n)))
+	}
+	return []step{
+		stepOf("read in a new nested folder", "value100", model.Read(fmt.Sprintf("pkg/part%d/internal/index.js", round))),
+		stepOf("write a new file", "Created file", model.Write(fmt.Sprintf("src/new%d.js", round), rewritten)),
+		stepOf("ten reads in one turn", "value100", reads...),
+		stepOf("ten greps in one turn", "Found 2 matches", greps...),
+	}
+}
 
 // addSession runs one DSH session on a fresh copy of the project.
-func (s samples) addSession(machine *testhost.Machine, in *dsh.Install, workspace string) error {
-	if _, err := machine.Run(testhost.User, makeProject); err != nil {
+func (c *column) addSession() error {
+	if _, err := c.machine.Run(testhost.User, makeProject); err != nil {
 		return err
 	}
-	agent, err := in.Start(dsh.Options{Dir: workspace})
+	agent, err := c.dsh.Start(dsh.Options{Dir: c.workspace})
 	if err != nil {
 		return err
 	}
 	defer agent.Close()
-	s[startUp] = append(s[startUp], agent.Opening.Arrived.Sub(agent.Started))
+	c.times[startUp] = append(c.times[startUp], agent.Opening.Arrived.Sub(agent.Started))
 
 	steps := []step{firstStep}
-	for n := 1; n <= rounds; n++ {
-		steps = append(steps, stepsOfRound(n)...)
+	for round := 1; round <= rounds; round++ {
+		steps = slices.Concat(steps, everydaySteps(round), otherSteps(round))
 	}
 	for _, step := range steps {
-		turn, err := agent.Step(step.call)
+		turn, err := agent.Step(step.calls...)
 		if err != nil {
 			return err
 		}
-		if !strings.Contains(turn.Results[0], step.want) {
-			return fmt.Errorf("%v: want %q in %q", step.call, step.want, turn.Results[0])
+		for at, result := range turn.Results {
+			if !strings.Contains(result, step.want) {
+				return fmt.Errorf("%v: want %q in %q", step.calls[at], step.want, result)
+			}
 		}
-		s[step.name] = append(s[step.name], turn.Took)
+		c.times[step.name] = append(c.times[step.name], turn.Took)
 	}
 	return agent.Finish("Done.")
-}
-
-// mean averages the medians of some steps.
-func (s samples) mean(names ...string) time.Duration {
-	var sum time.Duration
-	for _, name := range names {
-		sorted := slices.Sorted(slices.Values(s[name]))
-		sum += (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-	}
-	return sum / time.Duration(len(names))
 }
