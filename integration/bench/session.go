@@ -50,15 +50,14 @@ func everydaySteps(round int) []step {
 }
 
 func otherSteps(round int) []step {
-	var reads, greps []model.Call
+	var reads []model.Call // Of the six tools, DSH runs only read in parallel.
 	for n := 10 * round; n < 10*round+10; n++ {
-		reads, greps = append(reads, model.Read(module(n))), append(greps, model.Grep(fmt.Sprintf("module %d$", n)))
+		reads = append(reads, model.Read(module(n)))
 	}
 	return []step{
 		stepOf("read in a new nested folder", "value100", model.Read(fmt.Sprintf("pkg/part%d/internal/index.js", round))),
 		stepOf("write a new file", "Created file", model.Write(fmt.Sprintf("src/new%d.js", round), rewritten)),
 		stepOf("ten reads in one turn", "value100", reads...),
-		stepOf("ten greps in one turn", "Found 2 matches", greps...),
 	}
 }
 
