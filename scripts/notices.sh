@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 notice() {
 	name=$1
 	shift
-	texts=$(find -H "$@" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) | sort)
+	texts=$(find -H "$@" -maxdepth 1 -type f \( -iname '*licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) | sort)
 	[ -n "$texts" ] || { echo "notices: $name has no licence file in $*" >&2; exit 1; }
 	printf '\n======== %s ========\n\n' "$name"
 	echo "$texts" | while read -r text; do cat "$text"; done
