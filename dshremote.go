@@ -35,10 +35,10 @@ type Options struct {
 	// DistroLinger is how long an unused WSL distribution is held up. Zero means five minutes.
 	DistroLinger time.Duration
 
-	// WarmShells, Lease and Owner are as in provider.Config.
-	WarmShells int
-	Lease      time.Duration
-	Owner      string
+	// WarmShells, Lease and ReconnectWait are as in provider.Config.
+	WarmShells    int
+	Lease         time.Duration
+	ReconnectWait time.Duration
 }
 
 // Client is everything that one process needs. It is safe for concurrent use.
@@ -64,7 +64,8 @@ func Open(options Options) *Client {
 	c.distros = c.newDistroPool(options.DistroLinger)
 	c.Providers = provider.New(provider.Config{
 		Machines: c.Machines, Anchors: c.Anchors, Connect: c.connect,
-		WarmShells: options.WarmShells, Lease: options.Lease, Owner: options.Owner, Logger: options.Logger,
+		WarmShells: options.WarmShells, Lease: options.Lease, ReconnectWait: options.ReconnectWait,
+		StateDir: options.StateDir, Logger: options.Logger,
 	})
 	return c
 }

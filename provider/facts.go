@@ -82,22 +82,19 @@ func majorOf(version string) int {
 // Prepare connects to a machine and readies it for commands, so that the next
 // one pays for neither. With recheck, a machine that had no sandbox is probed again.
 func (p *Providers) Prepare(ctx context.Context, machine string, recheck bool) (Facts, error) {
-	h := p.host(machine)
-	link, err := h.link(ctx)
-	if err != nil {
-		return Facts{}, err
-	}
-	if recheck {
-		link.confinement.ForgetIf(lacksSandbox)
-	}
-	link.environment.Prepare()
-	facts, err := link.inspect(ctx)
-	if err == nil {
-		link.warm.Fill()
-		link.ripgrep.Prepare()
-		_, err = link.environment.Get(ctx)
-	}
-	return facts, h.unavailable(ctx, err)
+	return despiteDrops(ctx, p.host(machine), func(link *link) (Facts, error) {
+		if recheck {
+			link.confinement.ForgetIf(lacksSandbox)
+		}
+		link.environment.Prepare()
+		facts, err := link.inspect(ctx)
+		if err == nil {
+			link.warm.Fill()
+			link.ripgrep.Prepare()
+			_, err = link.environment.Get(ctx)
+		}
+		return facts, err
+	})
 }
 
 func lacksSandbox(c Confinement) bool { return c.Sandbox == nil }

@@ -4,15 +4,23 @@ import (
 	"context"
 	"errors"
 	"path"
+	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/dshremote/dshremote/machines"
+	"github.com/dshremote/dshremote/provider/internal/files"
 	"github.com/dshremote/dshremote/provider/internal/jobs"
+	"github.com/dshremote/dshremote/provider/internal/lazy"
 	"github.com/dshremote/dshremote/provider/internal/localsh"
+	"github.com/dshremote/dshremote/provider/internal/presence"
 	"github.com/dshremote/dshremote/provider/internal/shell"
 	"github.com/dshremote/dshremote/provider/transport"
 )
+
+// lastTryTimeout bounds the reconnection by which a client that is closing ends its commands.
+const lastTryTimeout = 3 * time.Second
 
 var errClosed = jobs.FinalError{Cause: errorf(Unavailable, "dshremote is shutting down")}
 
@@ -21,21 +29,78 @@ type host struct {
 	providers *Providers
 	machine   string // its id; "" is this computer
 	folder    *jobs.Folder
+	journal   *files.Journal
+	presence  func() *presence.Record // nil if none can be kept
+	outage    outage
+
+	open context.Context // ends when the host takes no further link
+	shut context.CancelFunc
 
 	mu     sync.Mutex
 	name   string
-	links  []*link // the newest last; an older one still serves its jobs after an edit of the machine
-	closed bool
+	links  []*link       // the newest last; an older one still serves its jobs after an edit of the machine
+	linked chan struct{} // closed and replaced with each new link
 }
 
 func newHost(p *Providers, machine string) *host {
-	folder := &jobs.Folder{Owner: p.config.Owner, Instance: p.instance, Lease: p.config.Lease}
-	return &host{providers: p, machine: machine, folder: folder}
+	h := &host{providers: p, machine: machine, linked: make(chan struct{})}
+	h.open, h.shut = context.WithCancel(context.Background())
+	// A save asks for its record within the wait, once it has noticed the loss and a try has timed out.
+	h.folder = jobs.NewFolder(p.config.Lease, p.config.ReconnectWait+30*time.Second)
+	h.journal = &files.Journal{Folder: h.folder.Path, Ask: h.ask, Later: h.later}
+	h.presence = sync.OnceValue(h.announce)
+	h.outage.redial = lazy.New(h.redial)
+	return h
 }
 
-// link returns the current connection. It reads the registry every time, so
-// that a change there takes effect at the next call.
-func (h *host) link(ctx context.Context) (*link, error) {
+// announce lets the next client end our work on the machine, should we die.
+func (h *host) announce() *presence.Record {
+	config := h.providers.config
+	if h.machine == "" || config.StateDir == "" || h.open.Err() != nil {
+		return nil
+	}
+	record, err := presence.Announce(filepath.Join(config.StateDir, "clients"), h.machine, h.folder.Client)
+	if err != nil {
+		config.Logger.Debug("after a crash, only the lease would end our commands", "machine", h.machine, "error", err)
+	}
+	return record
+}
+
+// hold has a resident shell take our folder, after running first, and reap what dead clients left.
+func (h *host) hold(ctx context.Context, resident shell.Caller, first string) (shell.Reply, error) {
+	var dead []string
+	record := h.presence()
+	if record != nil {
+		dead = record.Dead()
+	}
+	reply, err := resident.Call(ctx, first+h.folder.Hold()+jobs.Reap(dead))
+	if err != nil {
+		return nil, err
+	}
+	if h.folder.Held(reply); record != nil && h.folder.Path() != "" {
+		record.Forget(dead)
+	}
+	return reply, nil
+}
+
+// holdAgain makes a new folder if something on the machine has removed ours.
+func (h *host) holdAgain(ctx context.Context) error {
+	_, err := despiteDrops(ctx, h, func(on *link) (shell.Reply, error) {
+		resident, err := on.session(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return h.hold(ctx, resident, "")
+	})
+	return err
+}
+
+// connect makes one try at the current connection. It reads the registry every
+// time, so that a change there takes effect at the next call.
+func (h *host) connect(ctx context.Context) (*link, error) {
+	if h.open.Err() != nil {
+		return nil, errClosed
+	}
 	if h.machine == "" {
 		return h.adopt(localsh.Conn{}, machines.Machine{})
 	}
@@ -56,7 +121,7 @@ func (h *host) link(ctx context.Context) (*link, error) {
 func (h *host) adopt(conn transport.Conn, machine machines.Machine) (*link, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.closed {
+	if h.open.Err() != nil {
 		return nil, errClosed
 	}
 	h.name = machine.Name
@@ -75,39 +140,33 @@ func (h *host) adopt(conn transport.Conn, machine machines.Machine) (*link, erro
 	current := newLink(h, conn)
 	current.resident.Prepare()
 	h.links = append(h.links, current)
+	h.outage.end()
+	close(h.linked)
+	h.linked = make(chan struct{})
 	return current, nil
 }
 
-// session returns the resident shell of the current connection.
-func (h *host) session(ctx context.Context) (*residence, error) {
-	for retried := false; ; retried = true {
-		current, err := h.link(ctx)
-		if err != nil {
-			return nil, err
-		}
-		on, err := current.session(ctx)
-		if err == nil || retried || ctx.Err() != nil {
-			return on, h.unavailable(ctx, err)
-		}
-		if current.settle(); !current.lost() {
-			return nil, h.unavailable(ctx, err)
-		}
+// newest returns nil before the first link.
+func (h *host) newest() *link {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.links) == 0 {
+		return nil
 	}
+	return h.links[len(h.links)-1]
 }
 
-// ask runs a script that changes nothing, and so may be repeated on a new link.
-func (h *host) ask(ctx context.Context, script string) (shell.Reply, error) {
-	for retried := false; ; retried = true {
-		on, err := h.session(ctx)
-		if err != nil {
-			return nil, err
-		}
-		reply, err := on.Call(ctx, script)
-		if retried || !errors.Is(err, shell.ErrLost) {
-			return reply, h.unavailable(ctx, err)
-		}
-		on.link.settle()
-	}
+// relinked is closed when there is a newer link than now.
+func (h *host) relinked() <-chan struct{} {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.linked
+}
+
+// dropped reports whether the machine had a link, and lost it.
+func (h *host) dropped() bool {
+	last := h.newest()
+	return last != nil && last.lost()
 }
 
 // unavailable names the machine in an error that is neither coded nor the caller's cancellation.
@@ -133,34 +192,25 @@ func (h *host) privateArea() string {
 }
 
 func (h *host) close() {
+	if h.dropped() && h.folder.HasJobs() {
+		ctx, cancel := context.WithTimeout(WithoutWaiting(h.open), lastTryTimeout)
+		_, _ = h.session(ctx) // Without a link, finish says so.
+		cancel()
+	}
 	h.mu.Lock()
-	h.closed = true
+	h.shut()
 	links := h.links
 	h.mu.Unlock()
 
+	tidied := len(links) == 0
 	for _, l := range slices.Backward(links) {
-		if err := l.finish(); err != nil {
-			h.providers.config.Logger.Warn("could not tidy up; the lease will", "machine", h.machine, "error", err)
+		err := l.finish()
+		if tidied = tidied || err == nil; !tidied && h.folder.HasJobs() {
+			h.providers.config.Logger.Warn("could not end our commands; the next connection or the lease will", "machine", h.machine, "error", err)
 		}
 		l.close()
 	}
-}
-
-// pinned steers a job through the link that started it for as long as that
-// lasts, even if the machine has been edited or removed since.
-type pinned struct {
-	host *host
-	link *link
-}
-
-func (p pinned) Call(ctx context.Context, script string) (shell.Reply, error) {
-	session := p.link.session
-	if p.link.lost() {
-		session = p.host.session
+	if record := h.presence(); record != nil {
+		record.Close(tidied)
 	}
-	on, err := session(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return on.Call(ctx, script)
 }

@@ -27,6 +27,7 @@ var errSlowShell = errors.New("it did not answer in time: check its load, and th
 
 // link is what we keep on one connection. Each part is made when first needed.
 type link struct {
+	host   *host
 	conn   transport.Conn
 	opener *shell.Opener
 	folder *jobs.Folder
@@ -54,7 +55,7 @@ type residence struct {
 }
 
 func newLink(h *host, conn transport.Conn) *link {
-	l := &link{conn: conn, opener: &shell.Opener{Conn: conn}, folder: h.folder, seated: make(chan struct{})}
+	l := &link{host: h, conn: conn, opener: &shell.Opener{Conn: conn}, folder: h.folder, seated: make(chan struct{})}
 	l.seat = sync.OnceFunc(func() { close(l.seated) })
 	l.open, l.shut = context.WithCancel(context.Background())
 	l.warm = shell.NewWarm(l.opener, files.LookLibrary+jobs.SupervisorLibrary, h.providers.config.WarmShells)
@@ -119,9 +120,8 @@ func (l *link) startResident(ctx context.Context) (*residence, error) {
 	}
 	context.AfterFunc(l.open, resident.Close)
 	on := &residence{Resident: resident, link: l}
-	reply, err := resident.Call(ctx, probeScript+l.folder.Hold())
+	reply, err := l.host.hold(ctx, resident, probeScript)
 	if err == nil {
-		l.folder.Held(reply)
 		on.facts, err = parseFacts(reply)
 	}
 	if _, explained := errors.AsType[*shell.StartError](err); !explained && errors.Is(err, shell.ErrLost) {
@@ -176,16 +176,19 @@ func (l *link) settle() {
 	}
 }
 
-// finish ends the jobs and removes the private folder, if the link still serves.
+// finish ends the jobs and removes the private folder.
 func (l *link) finish() error {
-	if l.lost() || l.folder.Path() == "" {
+	if l.folder.Path() == "" {
 		return nil
+	}
+	if l.lost() {
+		return shell.ErrLost
 	}
 	ctx, cancel := context.WithTimeout(l.open, finishTimeout)
 	defer cancel()
 	on, err := l.session(ctx)
 	if err == nil {
-		_, err = on.Call(ctx, jobs.Finish)
+		_, err = on.Call(ctx, l.folder.Finish())
 	}
 	return err
 }

@@ -11,7 +11,6 @@ package provider
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"log/slog"
 	"sync"
 	"time"
@@ -21,8 +20,13 @@ import (
 	"github.com/dshremote/dshremote/provider/transport"
 )
 
-// DefaultLease lets a build outlive a night's sleep.
-const DefaultLease = 8 * time.Hour
+const (
+	// DefaultLease lets a build outlive a night's sleep.
+	DefaultLease = 8 * time.Hour
+
+	// DefaultReconnectWait covers a change of network, or a VPN that comes up late.
+	DefaultReconnectWait = 30 * time.Second
+)
 
 // Config is what the providers are built from.
 type Config struct {
@@ -37,12 +41,17 @@ type Config struct {
 	// With none, each command costs a second round trip.
 	WarmShells int
 
-	// Lease is how long commands outlive a client that has vanished. Zero means DefaultLease.
+	// Lease is how long commands outlive a lost link or a client that has vanished.
+	// Zero means DefaultLease.
 	Lease time.Duration
 
-	// Owner, of letters and digits, names a client that may be restarted: it ends
-	// the commands that an earlier client of that name left. Empty means none.
-	Owner string
+	// ReconnectWait is how long calls wait for a machine whose link was lost. Once
+	// it has been away that long, each call makes one try. Zero means DefaultReconnectWait.
+	ReconnectWait time.Duration
+
+	// StateDir is where clients note that they live, so that each can end the
+	// commands of those that have died. Empty leaves that to the lease.
+	StateDir string
 
 	// Logger may be nil.
 	Logger *slog.Logger
@@ -54,9 +63,8 @@ type Providers struct {
 	Subprocess *Subprocess
 	Bash       *Bash
 
-	config   Config
-	instance string
-	memory   *memory
+	config Config
+	memory *memory
 
 	open       context.Context // ends when Close has tidied the machines
 	shut       context.CancelFunc
@@ -70,10 +78,10 @@ type Providers struct {
 // New connects to nothing yet. The caller must close the result.
 func New(config Config) *Providers {
 	config.Lease = cmp.Or(config.Lease, DefaultLease)
-	config.Owner = cmp.Or(config.Owner, rand.Text()[:10])
+	config.ReconnectWait = cmp.Or(config.ReconnectWait, DefaultReconnectWait)
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 
-	p := &Providers{config: config, instance: rand.Text()[:10], memory: newMemory(), hosts: map[string]*host{}}
+	p := &Providers{config: config, memory: newMemory(), hosts: map[string]*host{}}
 	p.open, p.shut = context.WithCancel(context.Background())
 	p.FS = &FS{providers: p}
 	p.Subprocess = &Subprocess{providers: p}
@@ -105,7 +113,7 @@ func (p *Providers) host(machine string) *host {
 	h := p.hosts[machine]
 	if h == nil {
 		if h = newHost(p, machine); p.closed {
-			h.closed = true
+			h.shut()
 		} else {
 			p.hosts[machine] = h
 		}

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"math"
 
 	"github.com/dshremote/dshremote/provider/internal/files"
 )
+
+// MaxWholeRead is the most that a read holds in memory. It is about the longest string that DSH can.
+const MaxWholeRead = 512 << 20
 
 // Read streams a regular file's bytes to w, in bounded memory.
 func (f *FS) Read(ctx context.Context, target Target, w io.Writer) error {
@@ -30,21 +33,25 @@ func (f *FS) StreamText(ctx context.Context, target Target, w io.Writer) error {
 	return textError("read", target.Path, err)
 }
 
-// ReadText returns a whole text file, with its line endings as they are stored.
+// ReadText returns a whole text file of up to MaxWholeRead bytes, with its line endings as they are stored.
 func (f *FS) ReadText(ctx context.Context, target Target) (string, error) {
-	var text strings.Builder
-	if err := f.StreamText(ctx, target, &text); err != nil {
+	text := &boundedBuffer{limit: MaxWholeRead}
+	err := f.StreamText(ctx, target, text)
+	if text.overflowed {
+		err = cannot(TooLarge, "read", target.Path, fmt.Sprintf("content exceeds the %d-byte limit", text.limit))
+	}
+	if err != nil {
 		return "", err
 	}
-	return text.String(), nil
+	return string(text.data), nil
 }
 
-// ReadBytes returns a whole file, or TooLarge if it is longer than maxBytes.
+// ReadBytes returns a whole file, or TooLarge if it is longer than maxBytes or MaxWholeRead.
 func (f *FS) ReadBytes(ctx context.Context, target Target, maxBytes int64) ([]byte, error) {
 	var content []byte
 	state, err := f.open(ctx, target)
 	if err == nil {
-		content, err = f.readWhole(ctx, target, state, maxBytes)
+		content, err = f.readWhole(ctx, target, state, min(maxBytes, MaxWholeRead))
 	}
 	return bytes.Clone(content), fileError(ctx, "read", target.Path, err)
 }
@@ -60,10 +67,9 @@ func (f *FS) ReadRange(ctx context.Context, target Target, offset, length int64,
 	case state.Content != nil:
 		_, err = io.Copy(w, io.NewSectionReader(bytes.NewReader(state.Content), offset, length))
 	default:
-		var on *residence
-		if on, err = f.providers.host(target.Machine).session(ctx); err == nil {
-			err = openError(state, on.bulk().DownloadRange(ctx, state.Real, offset, length, w))
-		}
+		err = f.download(ctx, target.Machine, state, w, func(bulk files.Bulk, done int64, w io.Writer) error {
+			return bulk.DownloadRange(ctx, state.Real, offset+done, length-done, w)
+		})
 	}
 	return fileError(ctx, "read", target.Path, err)
 }
@@ -111,16 +117,18 @@ func (f *FS) stream(ctx context.Context, machine string, state files.State, w io
 		_, err := w.Write(state.Content)
 		return err
 	}
-	on, err := f.providers.host(machine).session(ctx)
-	if err != nil {
-		return err
-	}
 	kept := &boundedBuffer{limit: min(state.Info.Size, largestRemembered), lossy: true}
 	if state.Info.Size <= largestRemembered {
 		w = io.MultiWriter(w, kept)
 	}
-	if err := on.bulk().Download(ctx, state.Real, state.Info.Size, w); err != nil {
-		return openError(state, err)
+	err := f.download(ctx, machine, state, w, func(bulk files.Bulk, done int64, w io.Writer) error {
+		if done == 0 {
+			return bulk.Download(ctx, state.Real, state.Info.Size, w)
+		}
+		return bulk.DownloadRange(ctx, state.Real, done, math.MaxInt64-done, w)
+	})
+	if err != nil {
+		return err
 	}
 	if !kept.overflowed && int64(len(kept.data)) == state.Info.Size {
 		state.Content = kept.data
@@ -136,7 +144,8 @@ func (f *FS) readWhole(ctx context.Context, target Target, state files.State, li
 	if err := unreadableError(state); err != nil {
 		return nil, err
 	}
-	whole := &boundedBuffer{limit: limit, data: make([]byte, 0, state.Info.Size)}
+	// The size is only what the machine says.
+	whole := &boundedBuffer{limit: limit, data: make([]byte, 0, min(state.Info.Size, MaxEditSize))}
 	err := f.stream(ctx, target.Machine, state, whole)
 	if whole.overflowed {
 		return nil, cannot(TooLarge, "read", target.Path, fmt.Sprintf("content exceeds the %d-byte limit", limit))

@@ -75,14 +75,9 @@ func (s *Subprocess) Ripgrep(ctx context.Context, command Command) (Exit, error)
 		}
 	}
 
-	h := s.providers.host(command.Dir.Machine)
-	on, err := h.link(ctx)
+	rg, err := despiteDrops(ctx, s.providers.host(command.Dir.Machine), func(on *link) (ripgrep, error) { return on.ripgrep.Get(ctx) })
 	if err != nil {
 		return Exit{}, err
-	}
-	rg, err := on.ripgrep.Get(ctx)
-	if err != nil {
-		return Exit{}, h.unavailable(ctx, err)
 	}
 	stdout, flush := search.Shorten(command.Dir.Path, args, cmp.Or(command.Stdout, io.Discard))
 	command.Argv, command.Policy, command.Stdout = append([]string{cmp.Or(rg.program, "rg")}, args...), rg.policy, stdout

@@ -174,7 +174,8 @@ func (f *FS) save(ctx context.Context, target Target, policy Policy, verb string
 	defer unlock()
 
 	state, fresh := f.providers.memory.recall(target.Place), false
-	for range maxCommits {
+	tries := persistence{wait: f.providers.host(target.Machine).reconnectWait(ctx)}
+	for commits := 0; commits < maxCommits; {
 		save, err := f.authorize(ctx, target, policy, state, fresh, plan)
 		if err != nil && !fresh && CodeOf(err) != Unavailable && ctx.Err() == nil {
 			if state, err = f.look(ctx, target.Place, files.InlineRead); err == nil {
@@ -188,6 +189,8 @@ func (f *FS) save(ctx context.Context, target Target, policy Policy, verb string
 
 		outcome, err := f.commit(ctx, target, save)
 		switch {
+		case errors.Is(err, files.ErrNotSaved) && !save.Content.Spent && tries.again(true):
+			continue
 		case err != nil:
 			return "", err
 		case outcome.Saved:
@@ -198,6 +201,7 @@ func (f *FS) save(ctx context.Context, target Target, policy Policy, verb string
 			return "", stale(verb, target.Path)
 		}
 		state, fresh = outcome.State, true
+		commits++
 	}
 	return "", stale(verb, target.Path)
 }
@@ -226,15 +230,19 @@ func (f *FS) authorize(ctx context.Context, target Target, policy Policy, state 
 }
 
 func (f *FS) commit(ctx context.Context, target Target, save files.Save) (files.Outcome, error) {
-	on, err := f.providers.host(target.Machine).session(ctx)
+	h := f.providers.host(target.Machine)
+	on, err := h.session(ctx)
 	if err != nil {
 		return files.Outcome{}, err
 	}
 	trailer := trailerFor(ctx, target.Machine, target.Path)
-	save.Trailer = trailer.script
+	save.Trailer, save.Journal = trailer.script, h.journal
 	outcome, err := save.Run(ctx, on.bulk())
 	if err != nil {
 		return outcome, err
+	}
+	if outcome.Unrecorded {
+		f.providers.inBackground(func(ctx context.Context) { _ = h.holdAgain(WithoutWaiting(ctx)) })
 	}
 	if small := save.Content.Small(); outcome.Saved && outcome.State.Info != nil && outcome.State.Info.Size == int64(len(small)) {
 		outcome.State.Content = small

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/dshremote/dshremote/provider/internal/confine"
 	"github.com/dshremote/dshremote/provider/internal/jobs"
+	"github.com/dshremote/dshremote/provider/internal/shell"
 )
 
 // DefaultGrace is DSH's own.
@@ -74,7 +76,8 @@ func (l *Leftovers) Wait(ctx context.Context) error { return l.job.WaitGone(ctx)
 
 // Run runs a command at most once, and returns after its last output. A lost
 // link only delays it, unless it has Stdin. Cancelling ctx ends its whole process
-// tree, and Run then reports how it ended. A failing status is no error.
+// tree, and Run then reports how it ended, or UnknownOutcome if that cannot be
+// confirmed soon. A failing status is no error.
 func (s *Subprocess) Run(ctx context.Context, command Command) (Exit, error) {
 	if err := command.validate(); err != nil {
 		return Exit{}, err
@@ -86,7 +89,8 @@ func (s *Subprocess) Run(ctx context.Context, command Command) (Exit, error) {
 	}
 	exit, err := h.run(ctx, command, false)
 	// Its shell had died while it waited, or the link had.
-	if errors.Is(err, jobs.ErrNotStarted) && !input.touched.Load() && ctx.Err() == nil {
+	tries := persistence{wait: h.reconnectWait(ctx)}
+	for errors.Is(err, jobs.ErrNotStarted) && !input.touched.Load() && ctx.Err() == nil && tries.again(errors.Is(err, shell.ErrLost)) {
 		exit, err = h.run(ctx, command, true)
 	}
 
@@ -141,11 +145,9 @@ func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, err
 	}
 	if afresh {
 		on.warm.Drain()
-		reply, err := h.ask(ctx, h.folder.Hold())
-		if err != nil {
+		if err := h.holdAgain(ctx); err != nil {
 			return Exit{}, err
 		}
-		h.folder.Held(reply)
 	}
 	// On a new link, these all start together.
 	on.environment.Prepare()
@@ -163,12 +165,12 @@ func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, err
 
 	trailer := trailerFor(ctx, h.machine, "")
 	spec.Trailer = trailer.script
-	job := jobs.New(spec, h.folder.Path(), pinned{h, on})
+	job := jobs.New(spec, h.folder, pinned{h, on})
 	result, err := job.Run(ctx, waiting)
 	trailer.accept(result.Trailer)
-	if !errors.Is(err, jobs.ErrNotStarted) && !errors.Is(err, jobs.ErrUnknownOutcome) {
-		// Not for a job that never started: its claim is what keeps it from starting late.
-		h.providers.inBackground(func(ctx context.Context) { job.Release(ctx, result.Lingering) })
+	h.providers.inBackground(job.Release)
+	if errors.Is(err, jobs.ErrNotStarted) && on.lost() {
+		err = errLostBeforeStart
 	}
 
 	exit := Exit{Code: result.Code, Signal: result.Signal}
@@ -178,11 +180,13 @@ func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, err
 	return exit, err
 }
 
+var errLostBeforeStart = fmt.Errorf("%w, so %w", shell.ErrLost, jobs.ErrNotStarted)
+
 // notStarted lets a failure that came from a dead link be tried again.
 func (h *host) notStarted(ctx context.Context, on *link, err error) error {
 	if CodeOf(err) == "" && ctx.Err() == nil {
 		if on.settle(); on.lost() {
-			return jobs.ErrNotStarted
+			return errLostBeforeStart
 		}
 	}
 	return h.unavailable(ctx, err)

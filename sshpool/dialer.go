@@ -130,6 +130,9 @@ func (d *dialer) reach(ctx context.Context, route []machines.Endpoint, hop strin
 	defer p.mu.Unlock()
 	if shared.err != nil {
 		delete(p.shared, key)
+		if failure, isFailure := errors.AsType[*Error](shared.err); isFailure {
+			failure.needsPerson = p.neededPerson[key]
+		}
 	} else {
 		shared.link.references += shared.waiters
 		p.neededPerson[key] = shared.link.neededPerson

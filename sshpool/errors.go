@@ -34,6 +34,8 @@ type Error struct {
 	Fix string
 	// Refused says that the same attempt should not be made again unattended.
 	Refused bool
+
+	needsPerson bool // Another try would ask again.
 }
 
 func (e *Error) Error() string {
@@ -49,6 +51,11 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Err }
+
+// MayPass reports whether the network may be the cause, and another try would bother nobody.
+func (e *Error) MayPass() bool {
+	return !e.Refused && !e.needsPerson && e.Stage != StageConfig && e.Stage != StageHostKey && !errors.Is(e.Err, ErrNobodyToAsk)
+}
 
 func isRefusal(err error) bool {
 	failure, isFailure := errors.AsType[*Error](err)

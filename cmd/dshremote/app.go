@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/dshremote/dshremote/anchor"
 	"github.com/dshremote/dshremote/internal/prompt"
 	"github.com/dshremote/dshremote/machines"
+	"github.com/dshremote/dshremote/provider"
 )
 
 // commandLease is short, since nothing can take a killed CLI's command over.
@@ -28,10 +30,20 @@ type app struct {
 }
 
 func newApp() *app {
-	return &app{options: dshremote.Options{Prompter: prompt.New(), Lease: commandLease}}
+	return &app{options: dshremote.Options{Prompter: prompt.New(), Lease: commandLease, ReconnectWait: provider.DefaultReconnectWait}}
+}
+
+func (a *app) addFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.verbose, "verbose", false, "log connections and logins on stderr")
+	flags.DurationVar(&a.options.Lease, "lease", a.options.Lease, "how long a command outlives a lost link")
+	flags.DurationVar(&a.options.ReconnectWait, "reconnect-wait", a.options.ReconnectWait, "how long other work waits for a lost link")
 }
 
 func (a *app) start() (err error) {
+	if a.options.Lease < time.Second || a.options.ReconnectWait < time.Second {
+		return errors.New("--lease and --reconnect-wait need at least a second: give a time such as 90s or 2h")
+	}
 	level := log.InfoLevel
 	if a.verbose {
 		level = log.DebugLevel

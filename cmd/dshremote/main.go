@@ -72,7 +72,7 @@ A TARGET is NAME:PATH, or a local path, which goes to a machine if it lies in a 
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.start() },
 	}
-	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "log connections and logins on stderr")
+	a.addFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 	})

@@ -28,7 +28,10 @@ func serveCommand(a *app) *cobra.Command {
 			ctx, stop := signal.NotifyContext(context.WithoutCancel(cmd.Context()), syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
 
-			a.options.WarmShells, a.options.Lease = warmShells, provider.DefaultLease
+			a.options.WarmShells = warmShells
+			if !cmd.Flags().Changed("lease") {
+				a.options.Lease = provider.DefaultLease
+			}
 			if web {
 				a.options.Prompter, a.options.AskAboutHostKeys = nil, true
 			}
@@ -41,7 +44,6 @@ func serveCommand(a *app) *cobra.Command {
 			return service.Serve(ctx, a.client(), gui.New(a.client(), a.stateDir(), questions), in, os.Stdout, a.logger)
 		},
 	}
-	cmd.Flags().StringVar(&a.options.Owner, "owner", "", "end the commands that an earlier service with this owner left")
 	cmd.Flags().BoolVar(&duplex, "duplex", false, "read from stdout too, which must be a socket")
 	cmd.Flags().BoolVar(&web, "web", false, "ask questions in the browser only, never on the terminal")
 	return cmd

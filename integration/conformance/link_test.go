@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -95,11 +96,13 @@ func TestACutTransferIsNeitherAWholeReadNorASave(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
 	s.sh("head -c 60000000 /dev/zero >big; echo old >f")
-	s.fails(s.FS.Read(s.ctx(), s.file("big"), &cutAfter{1 << 20, s.relay}), provider.IOError, "connection was lost")
+	change := sync.OnceFunc(func() { s.sh("touch big") })
+	changeAndCut := io.MultiWriter(writerFunc(func(data []byte) (int, error) { change(); return len(data), nil }), &cutAfter{1 << 20, s.relay})
+	s.fails(s.FS.Read(s.ctx(), s.file("big"), changeAndCut), provider.IOError, "connection was lost")
 
 	source := io.TeeReader(strings.NewReader(noise(20<<20)), &cutAfter{4 << 20, s.relay})
 	_, err := s.FS.Write(s.ctx(), s.file("f"), source, provider.WriteOptions{Policy: provider.Unconfined})
-	s.fails(err, provider.IOError, "connection was lost")
+	s.fails(err, provider.IOError, "the file is as it was")
 	s.awaitSh("cat f; ls -A", "old\nbig\nf\n")
 }
 

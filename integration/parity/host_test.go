@@ -76,7 +76,7 @@ func TestAnOfflineStepKeepsTheInstructions(t *testing.T) {
 	link := testhost.NewRelay(t, host.Addr, 0)
 	anchor, err := client.Connect("box", host, link.Addr, "/srv/app/pkg")
 	check(t, err)
-	a := start(t, client.Install, dsh.Options{Dir: anchor})
+	a := start(t, client.Install, dsh.Options{Dir: anchor, Patch: configured("{reconnectWait: 1s}")})
 	expect(t, "the opening", strings.Join(a.Opening.Notes, "\n"), "root rule")
 
 	link.Refuse()

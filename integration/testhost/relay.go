@@ -31,6 +31,8 @@ type Relay struct {
 	links    context.Context
 	cutLinks context.CancelFunc
 	accepted int
+	stranded []stranding
+	cutIn    int // how many more bytes may reach the target; negative for any number
 }
 
 // StartRelay relays to target, adding rtt to each round trip. The caller must close it.
@@ -39,7 +41,7 @@ func StartRelay(target string, rtt time.Duration) (*Relay, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reserve a port: %w", err)
 	}
-	r := &Relay{Addr: fmt.Sprintf("127.0.0.1:%d", port), target: target, reserved: socket, rtt: rtt, thawed: make(chan struct{})}
+	r := &Relay{Addr: fmt.Sprintf("127.0.0.1:%d", port), target: target, reserved: socket, rtt: rtt, cutIn: -1, thawed: make(chan struct{})}
 	close(r.thawed)
 	r.links, r.cutLinks = context.WithCancel(context.Background())
 	if err := r.Accept(); err != nil {
@@ -172,7 +174,7 @@ func (r *Relay) admit(from net.Listener, client net.Conn) {
 		return
 	}
 	r.accepted++
-	links := r.links
+	links := context.WithValue(r.links, connectionNumber{}, r.accepted)
 	r.running.Go(func() { r.link(links, client) })
 }
 
@@ -198,7 +200,7 @@ func (r *Relay) link(ctx context.Context, client net.Conn) {
 		underWay := make(chan packet, 1024)
 		directions.Go(func() { r.receive(ctx, from, underWay) })
 		directions.Go(func() {
-			if !r.deliver(ctx, underWay, to.(*net.TCPConn)) {
+			if !r.deliver(ctx, underWay, to.(*net.TCPConn), to == server) {
 				cut()
 			}
 		})
@@ -229,7 +231,7 @@ func (r *Relay) receive(ctx context.Context, from net.Conn, underWay chan<- pack
 }
 
 // deliver reports whether it passed on the whole stream.
-func (r *Relay) deliver(ctx context.Context, underWay <-chan packet, to *net.TCPConn) bool {
+func (r *Relay) deliver(ctx context.Context, underWay <-chan packet, to *net.TCPConn, toTarget bool) bool {
 	for {
 		select {
 		case p := <-underWay:
@@ -239,7 +241,11 @@ func (r *Relay) deliver(ctx context.Context, underWay <-chan packet, to *net.TCP
 			if len(p.data) == 0 {
 				return to.CloseWrite() == nil
 			}
-			if _, err := to.Write(p.data); err != nil {
+			passing := p.data
+			if toTarget {
+				passing = passing[:r.ration(len(passing))]
+			}
+			if _, err := to.Write(passing); err != nil || len(passing) < len(p.data) {
 				return false
 			}
 		case <-ctx.Done():
@@ -261,6 +267,7 @@ func (r *Relay) await(ctx context.Context, due time.Time) bool {
 	case <-thawed:
 	case <-ctx.Done():
 	}
+	r.awaitRescue(ctx)
 	return ctx.Err() == nil
 }
 

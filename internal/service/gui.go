@@ -3,6 +3,8 @@ package service
 import (
 	"context"
 	"encoding/json"
+
+	"github.com/dshremote/dshremote/provider"
 )
 
 // pageCall wraps what a browser sent, so that it can set no field of a call's header.
@@ -12,5 +14,6 @@ type pageCall struct {
 }
 
 func (s *server) answerPage(ctx context.Context, _ *call, page pageCall) (any, error) {
-	return s.pages.Call(ctx, page.Endpoint, page.Payload), nil
+	// A page shows that a machine is offline, and offers to try again.
+	return s.pages.Call(provider.WithoutWaiting(ctx), page.Endpoint, page.Payload), nil
 }

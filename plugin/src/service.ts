@@ -2,7 +2,6 @@
 
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { spawn, type ChildProcess } from 'node:child_process'
-import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { connect, constants, type ClientHttp2Session, type ClientHttp2Stream } from 'node:http2'
 import type { Socket } from 'node:net'
@@ -189,8 +188,6 @@ export class Service {
   /** Further flags of `dshremote serve`, from its next start. */
   flags: string[] = []
   private readonly env: NodeJS.ProcessEnv
-  /** Lets a restarted service end the commands that the crashed one left. */
-  private readonly owner = randomBytes(8).toString('hex')
   private connection: Connection | undefined
   private calls = 0
 
@@ -244,7 +241,7 @@ export class Service {
   private connect(): Connection {
     if (this.connection === undefined || !this.running) {
       void this.connection?.close()
-      this.connection = new Connection([...command(), 'serve', '--duplex', '--owner', this.owner, ...this.flags], this.env, (line) => this.log(line))
+      this.connection = new Connection([...command(), 'serve', '--duplex', ...this.flags], this.env, (line) => this.log(line))
     }
     return this.connection
   }

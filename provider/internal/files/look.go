@@ -23,7 +23,7 @@ var (
 	// LookLibrary is what a shell needs for snapshots.
 	LookLibrary = shell.Library(lookSource)
 	// Library is what it needs for everything.
-	Library = LookLibrary + shell.Library(saveSource)
+	Library = LookLibrary + shell.Library(saveSource) + shell.Library(journalSource)
 )
 
 // InlineRead is the most content that a look brings along. More would hold up

@@ -42,6 +42,9 @@ type Save struct {
 	Expect  string
 	Content *Content
 	Trailer string // a script to run afterwards, in the same round trip
+
+	// Journal may be nil. The outcome of a commit that is cut then stays unknown.
+	Journal *Journal
 }
 
 // Content is what a save writes. Unless Spent, it can be offered again.
@@ -70,6 +73,8 @@ type Outcome struct {
 	State   State // afterwards; with its content if the save was refused
 	Failure error // nil if it was refused because the file was not as expected
 	Reply   shell.Reply
+
+	Unrecorded bool // the journal's folder is gone or full
 }
 
 // Run performs the save. If it returns an error other than ErrUnknownOutcome,
@@ -80,18 +85,18 @@ func (s Save) Run(ctx context.Context, bulk Bulk) (Outcome, error) {
 		args := append([]string{s.Path, s.Real, s.Expect, stage}, extra...)
 		return strings.TrimSuffix(shell.Command(name, args...), "\n")
 	}
-	conclude := shell.Command("conclude $?", s.Path, stage, strconv.Itoa(InlineRead)) + s.Trailer
+	conclude := shell.Command("conclude $?", s.Path, stage, strconv.Itoa(InlineRead))
 
 	if small := s.Content.small; small != nil {
 		// cat, unlike the builtin, names the cause of a failed write.
 		write := "section write && {\n" + shell.Print(small) + "} | cat >" + shell.Quote(stage+"/new")
 		steps := []string{step("in_position"), step("stage"), write, step("commit", strconv.Itoa(len(small)))}
-		return s.commit(ctx, resident, stage, strings.Join(steps, " && ")+"\n"+conclude)
+		return s.commit(ctx, resident, stage, strings.Join(steps, " && ")+"\n", conclude)
 	}
 
-	remember := "uploads=\"$uploads \"" + shell.Quote(shell.Quote(stage))
-	forget := "uploads=${uploads% " + shell.Quote(shell.Quote(stage)) + "}\n"
-	reply, err := resident.Call(ctx, step("unchanged")+" && "+step("stage")+" && "+remember+" || {\n"+conclude+"}")
+	word := shell.Quote(" " + shell.Quote(stage))
+	remember, forget := "uploads=$uploads"+word, "forget_upload "+word+"\n"
+	reply, err := resident.Call(ctx, step("unchanged")+" && "+step("stage")+" && "+remember+" || {\n"+conclude+s.Trailer+"}")
 	if err == nil && reply.Has("refused") {
 		return s.outcome(reply, stage)
 	}
@@ -101,10 +106,10 @@ func (s Save) Run(ctx context.Context, bulk Bulk) (Outcome, error) {
 		size, err = bulk.upload(ctx, stage, s.Content.stream)
 	}
 	if err != nil {
-		return Outcome{}, abandon(ctx, resident, stage, forget, err)
+		return Outcome{}, s.abandon(ctx, resident, stage, forget, err)
 	}
 	// The upload is done, so the commit must get its turn to tidy up even if we are cancelled.
-	return s.commit(context.WithoutCancel(ctx), resident, stage, forget+step("commit", strconv.FormatInt(size, 10))+"\n"+conclude)
+	return s.commit(context.WithoutCancel(ctx), resident, stage, forget+step("commit", strconv.FormatInt(size, 10))+"\n", conclude)
 }
 
 // stagePath names the staging folder as DSH names its own, so that ignore rules
@@ -131,28 +136,47 @@ func patient(ctx context.Context) (context.Context, func()) {
 	return waiting, func() { stop(); giveUp() }
 }
 
-func (s Save) commit(ctx context.Context, resident shell.Caller, stage, script string) (Outcome, error) {
+func (s Save) commit(ctx context.Context, resident shell.Caller, stage, steps, conclude string) (Outcome, error) {
 	if err := context.Cause(ctx); err != nil {
 		return Outcome{}, err
 	}
 	waiting, done := patient(ctx)
 	defer done()
-	reply, err := resident.Call(waiting, script)
+	record := s.Journal.open()
+	if record != nil {
+		reply, err := resident.Call(waiting, record.around(steps, conclude, s.Trailer))
+		if err != nil {
+			return s.recall(waiting, record, stage)
+		}
+		if s.Journal.reuse(record); !reply.Has("unrecorded") {
+			return s.outcome(reply, stage)
+		}
+	}
+	reply, err := resident.Call(waiting, steps+conclude+s.Trailer)
 	if err != nil {
 		return Outcome{}, ErrUnknownOutcome
 	}
-	return s.outcome(reply, stage)
+	outcome, err := s.outcome(reply, stage)
+	outcome.Unrecorded = record != nil
+	return outcome, err
 }
 
 // abandon removes a failed upload and explains SFTP's bare "Failure" by trying
 // one more write with a tool that names the cause.
-func abandon(ctx context.Context, resident shell.Caller, stage, forget string, cause error) error {
+func (s Save) abandon(ctx context.Context, resident shell.Caller, stage, forget string, cause error) error {
 	waiting, done := patient(ctx)
 	defer done()
 	reply, err := resident.Call(waiting, forget+"section write\n"+
 		"head -c 65536 /dev/zero | cat >>"+shell.Quote(stage+"/new")+"\n"+shell.Command("discard", stage))
 	if _, vague := errors.AsType[*sftp.StatusError](cause); vague && err == nil && reply.Line("write") != "" {
 		return fmt.Errorf("%w, write", ParseErrno(reply.Line("write")))
+	}
+	if err != nil && s.Journal != nil {
+		// The old shell does this too, but not before it learns that its link is gone.
+		s.Journal.Later(shell.Command("discard", stage))
+	}
+	if ctx.Err() == nil && (errors.Is(err, shell.ErrLost) || errors.Is(cause, shell.ErrLost)) {
+		return ErrNotSaved
 	}
 	return cause
 }

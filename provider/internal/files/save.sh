@@ -53,6 +53,11 @@ discard() {
 	done 2>/dev/null
 }
 
+# forget_upload WORD
+forget_upload() {
+	case $uploads in *"$1"*) uploads=${uploads%%"$1"*}${uploads#*"$1"} ;; esac
+}
+
 discard_uploads() {
 	eval "discard $uploads"
 	for copy in $copies; do eval "discard_copy \"\$copy_$copy\""; done

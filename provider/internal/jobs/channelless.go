@@ -17,9 +17,15 @@ func (j *Job) startOnResident(collect string) (shell.Reply, error) {
 	supervisor := shell.Common + SupervisorLibrary + "section() { :; }\n" +
 		j.supervision("feed "+shell.Quote(j.dir)+" | ")
 	start := shell.Command("start_job", j.dir, j.spec.Setsid, shell.NewTag(), supervisor)
-	reply, err := j.resident.Call(context.Background(), start+collect)
+	ctx, done := j.untilStopped()
+	defer done()
+	resident, err := j.machine.Reach(ctx)
 	if err != nil {
-		reply, err = j.insist(collect)
+		return nil, ErrNotStarted
+	}
+	reply, err := resident.Call(context.Background(), start+collect)
+	if err != nil {
+		reply, err = j.ask(collect)
 	}
 	if err == nil && j.spec.Stdin != nil && !reply.Has("unclaimed") {
 		// Not waited for: it may be blocked on the caller's reader, which only the caller can free.
@@ -46,8 +52,8 @@ func (j *Job) giveInput() {
 // givePiece reports false if the command wanted the piece and cannot have it.
 func (j *Job) givePiece(index int, data []byte) bool {
 	script := "{\n" + shell.Print(data) + "} 2>/dev/null | " + shell.Command("give_input", j.dir, strconv.Itoa(index))
-	for !j.ended.Load() {
-		reply, err := j.insist(script)
+	for j.running.Err() == nil {
+		reply, err := j.ask(script)
 		if err != nil || !reply.Has("full") && !reply.Has("ended") {
 			return reply.Has("given")
 		}
@@ -58,7 +64,7 @@ func (j *Job) givePiece(index int, data []byte) bool {
 
 // stopForLostInput ends a command rather than pass off a part of its input as the whole.
 func (j *Job) stopForLostInput() {
-	if !j.ended.Load() {
+	if j.running.Err() == nil {
 		j.Stop()
 	}
 }

@@ -17,6 +17,9 @@ const (
 	spoolCapacity = 64 << 20
 )
 
+var errNoRecord = errors.New("the machine no longer has the command's record, " +
+	"as after a restart, at the end of the lease, or when its name leads to another node")
+
 // collect follows the job through the resident shell, from where its channel
 // stopped. If start is set it never had one, and begins here.
 func (j *Job) collect(seen streamed, start bool) (Result, error) {
@@ -29,23 +32,23 @@ func (j *Job) collect(seen streamed, start bool) (Result, error) {
 		if start && visit == 0 {
 			reply, err = j.startOnResident(script)
 		} else {
-			reply, err = j.insist(script)
+			reply, err = j.ask(script)
 		}
 		switch {
-		case err != nil:
-			return Result{}, unknown(err)
-		case reply.Has("unclaimed"):
+		case errors.Is(err, ErrNotStarted), reply.Has("unclaimed"):
 			return Result{}, ErrNotStarted
+		case err != nil:
+			return Result{}, j.outOfReach(err)
 		case j.spec.Stdin != nil && !start && seen.exited.IsZero():
-			j.Stop()
 			return Result{}, unknown(errors.New("the connection was lost, and some of the command's input may have gone with it"))
+		case !reply.Has("status") && isClosed(j.overdue):
+			return Result{}, unknown(errSurvived)
 		}
 
 		// A job that was claimed a moment ago has no owner yet, so ask a few times.
 		if !reply.Has("whole") || !reply.Has("supervised") && !reply.Has("status") {
-			if unsupervised++; unsupervised == 5 {
-				j.Stop()
-				return Result{}, unknown(errors.New("the machine no longer has the command's record, as after a restart"))
+			if unsupervised++; unsupervised == 30 || reply.Has("gone") {
+				return Result{}, unknown(errNoRecord)
 			}
 			time.Sleep(2 * tick)
 			continue
@@ -78,5 +81,14 @@ func (j *Job) collect(seen streamed, start bool) (Result, error) {
 			time.Sleep(pause)
 			pause = min(2*pause, 10*tick)
 		}
+	}
+}
+
+func isClosed(channel <-chan struct{}) bool {
+	select {
+	case <-channel:
+		return true
+	default:
+		return false
 	}
 }

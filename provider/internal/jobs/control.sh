@@ -95,16 +95,25 @@ start_job() {
 give_input() {
 	if [ -e "$1/status" ] || [ ! -d "$1" ]; then
 		section ended
+	elif { read -r given <"$1/given" && [ "$given" -ge "$2" ]; } 2>/dev/null; then
+		# Our answer was lost with its link.
+		section given
 	elif [ -e "$1/in.$(($2 - 8))" ]; then
 		section full
 	elif cat >"$1/in.new" && mv -- "$1/in.new" "$1/in.$2"; then
+		echo "$2" >"$1/given"
 		section given
 	fi
 }
 
-# stop_job JOB TICKS: returns at once. Taking the claim stops a job that is still on its way.
+# void JOB: succeeds if the job has not started. Taking its claim stops one that is still on its way.
+void() {
+	[ -e "$1/void" ] || { [ ! -d "$1" ] && mkdir -- "$1" && true >"$1/void"; }
+} 2>/dev/null
+
+# stop_job JOB TICKS: returns at once.
 stop_job() {
-	mkdir -- "$1" 2>/dev/null && return
+	void "$1" && return
 	true >"$1/stopping"
 	(
 		{
@@ -151,10 +160,11 @@ collect_stream() {
 # job's own channel. The state is read before the output that it vouches for.
 # It succeeds if the job has ended.
 collect() {
-	if mkdir -- "$1" 2>/dev/null; then
+	if void "$1"; then
 		section unclaimed
 		return 1
 	fi
+	[ -d "$1" ] || section gone
 	if owned "$1"; then
 		section supervised
 		for relay in "$1/out-relay" "$1/err-relay"; do
@@ -184,7 +194,9 @@ release_output() {
 	rm -f -- "$1"/out.* "$1"/err.*
 }
 
+# release_job JOB: a void one stays, because its claim is what keeps it from starting late.
 release_job() {
+	[ ! -e "$1/void" ] || return 0
 	stop_spooling "$1"
 	rm -rf -- "$1"
 }

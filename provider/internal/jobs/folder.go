@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
@@ -26,25 +27,40 @@ var (
 	ControlLibrary = shell.Library(controlSource) + shell.Library(folderSource)
 )
 
-// Finish is the script that ends every job and removes the folder.
-const Finish = "finish"
-
 // Folder is one client's private folder on one machine, across connections.
 type Folder struct {
-	Owner    string        // the same for a client and its restarts
-	Instance string        // different for each of them
-	Lease    time.Duration // how long jobs outlive a client that has vanished
+	Client string        // names the client on this machine
+	Lease  time.Duration // how long jobs outlive a link
+
+	saveLease time.Duration // how long the records of saves do
+	holders   atomic.Int64
+	jobs      atomic.Int64 // those of which something may be running
 
 	mu   sync.Mutex
 	path string
 }
 
-// Hold is the script by which a new resident shell takes the folder.
-func (f *Folder) Hold() string {
-	name := f.Owner + "." + f.Instance + "." + rand.Text()[:10]
-	return shell.Command("hold_folder", f.Path(), name, rand.Text(), strconv.Itoa(int(f.Lease.Seconds()))) +
-		shell.Command("reap", f.Owner, f.Instance)
+// NewFolder makes nothing on the machine yet.
+func NewFolder(lease, saveLease time.Duration) *Folder {
+	return &Folder{Client: rand.Text()[:12], Lease: lease, saveLease: saveLease}
 }
+
+// Hold is the script by which a resident shell takes the folder.
+func (f *Folder) Hold() string {
+	return shell.Command("hold_folder", f.Path(), f.Client+"."+rand.Text()[:10],
+		strconv.FormatInt(f.holders.Add(1), 10), seconds(f.Lease), seconds(f.saveLease))
+}
+
+func seconds(d time.Duration) string { return strconv.Itoa(int(d.Seconds())) }
+
+// Reap is the script, for after Hold, that ends the jobs of dead clients and removes their folders.
+func Reap(clients []string) string { return shell.Command("reap", clients...) }
+
+// Finish is the script that ends every job and removes the folder.
+func (f *Folder) Finish() string { return shell.Command("finish", f.Client) }
+
+// HasJobs reports whether a process of any job may be left.
+func (f *Folder) HasJobs() bool { return f.jobs.Load() > 0 }
 
 // Held reads the answer to Hold.
 func (f *Folder) Held(reply shell.Reply) {

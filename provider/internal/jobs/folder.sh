@@ -1,16 +1,27 @@
 # shellcheck shell=sh
-# The private folder in which one client keeps its jobs, and its lease.
+# The private folder in which one client keeps its jobs and the records of its
+# saves, and its lease. It is named CLIENT.RANDOM, and holds besides:
+#
+#   holder    the number of the resident shell that has it; later ones count higher
+#   vacant    that number too, once that shell's link is gone
+#   after.N   who came after holder N: a file if it was a successor, a folder if
+#             its lease ran out. Only one of them can be made
 
-folder='' holder='' lease=0
+folder='' holder='' lease=0 save_lease=0
 
 is_ours() {
 	# shellcheck disable=SC3067 # Every sh that we meet has -O.
 	[ -d "$1" ] && [ ! -L "$1" ] && [ -O "$1" ]
 }
 
-# take_folder FOLDER: also fails if its file system is full.
+# take_folder FOLDER: also fails if its file system is full, or if the request
+# was held up on an old link.
 take_folder() {
-	is_ours "${1%/*}" && is_ours "$1" && echo "$holder" >"$1/holder" && folder=$1
+	is_ours "${1%/*}" && is_ours "$1" || return
+	if read -r previous <"$1/holder" && [ "$previous" != "$holder" ]; then
+		[ "$previous" -lt "$holder" ] && true >>"$1/after.$previous" || return
+	fi
+	echo "$holder" >"$1/holder" && folder=$1
 } 2>/dev/null
 
 # make_folder NAME: memory comes first, so that output touches no disk. The
@@ -30,12 +41,13 @@ make_folder() {
 	return 1
 } 2>/dev/null
 
-# hold_folder PREVIOUS NAME HOLDER LEASE_SECONDS: resumes the folder of an earlier
-# connection. A new one gets a new name, so that the absence of a job in a
-# folder proves that it never ran.
+# hold_folder PREVIOUS NAME HOLDER LEASE_SECONDS SAVE_LEASE_SECONDS: resumes the
+# folder of an earlier connection. A new one gets a new name, so that the absence
+# of a job in a folder proves that it never ran.
 hold_folder() {
-	holder=$3 lease=$4
-	take_folder "$1" || make_folder "$2" || return 0
+	[ "$3" -lt "${holder:-0}" ] || holder=$3
+	lease=$4 save_lease=$5
+	take_folder "$folder" || take_folder "$1" || make_folder "$2" || return 0
 	section folder
 	echo "$folder"
 }
@@ -57,29 +69,47 @@ close_folder() {
 	rmdir -- "${1%/*}"
 } >/dev/null 2>&1
 
-# reap OWNER INSTANCE: closes what the owner's earlier instances left when they crashed.
+# reap CLIENT...: closes, in the background, what dead clients have left.
 reap() {
 	[ -n "$folder" ] || return 0
-	for other in "${folder%/*}/$1".*; do
-		case $other in
-		*/"$1.$2".*) ;;
-		*) [ ! -d "$other" ] || (close_folder "$other" &) ;;
-		esac
+	for client; do
+		for other in "${folder%/*}/$client".*; do
+			# With exec, because a shell keeps a copy of what it merely redirects, and sshd waits for that.
+			[ ! -d "$other" ] || (exec >/dev/null 2>&1 && close_folder "$other" &)
+		done
 	done
 }
 
+# finish CLIENT: a cut while one was made can leave it more folders than one.
 finish() {
-	close_folder "$folder"
+	[ -n "$folder" ] || return 0
+	for other in "${folder%/*}/$1".*; do close_folder "$other"; done
 	folder=
 }
 
 # keep_lease: the link is gone. Unless the client comes back and takes the folder
-# over, close it: soon if it has no jobs, and otherwise when the lease runs out.
+# over, close it: soon if it holds nothing that the client may ask about, and
+# otherwise when the lease runs out.
 keep_lease() {
-	while [ -n "$folder" ]; do
+	still_held && echo "$holder" >"$folder/vacant"
+	while still_held; do
 		sleep 3
-		read -r current <"$folder/holder" && [ "$current" = "$holder" ] || return
-		set -- "$folder"/job-*/owner
-		if [ ! -e "$1" ] || [ $((lease -= 3)) -le 0 ]; then finish; fi
+		lease=$((lease - 3)) save_lease=$((save_lease - 3))
+		if [ $lease -gt 0 ]; then
+			any_exists "$folder"/job-*/owner && continue
+			[ $save_lease -gt 0 ] && any_exists "$folder"/save.* && continue
+		fi
+		# A full file system refuses the claim too, but then it refuses a successor's.
+		mkdir -- "$folder/after.$holder" || [ ! -e "$folder/after.$holder" ] || return
+		close_folder "$folder"
+		return
 	done
+}
+
+still_held() {
+	[ -n "$folder" ] && read -r current <"$folder/holder" && [ "$current" = "$holder" ]
+}
+
+any_exists() {
+	[ -e "$1" ]
 }

@@ -14,18 +14,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
 
-const (
-	// outagePatience is how long a job waits for a lost link to come back.
-	outagePatience = 30 * time.Second
-
-	tick = 50 * time.Millisecond
-)
+const tick = 50 * time.Millisecond
 
 var (
 	// ErrNotStarted means that the job has not run and never will.
@@ -75,28 +69,40 @@ type Result struct {
 
 // Job is one attempt to run a command.
 type Job struct {
-	spec     Spec
-	dir      string
-	resident shell.Caller
+	spec    Spec
+	folder  *Folder
+	dir     string
+	machine Machine
 
 	stdout, stderr *output
-	background     sync.WaitGroup
-	stopped, ended atomic.Bool
+	lingering      bool // set by Run
+
+	running, stopped context.Context // end when the outcome is settled, and at Stop
+	end, markStopped context.CancelFunc
+	stopOnce         sync.Once
+	stopSent         chan struct{}
+	overdue          chan struct{} // closed if the job ignores being killed
 }
 
-// New prepares a job in a private folder. resident should reconnect as needed.
-func New(spec Spec, folder string, resident shell.Caller) *Job {
-	j := &Job{spec: spec, dir: folder + "/job-" + rand.Text(), resident: resident}
+// New prepares a job. The caller must Run it, and then Release it.
+func New(spec Spec, folder *Folder, machine Machine) *Job {
+	j := &Job{
+		spec: spec, folder: folder, dir: folder.Path() + "/job-" + rand.Text(), machine: machine,
+		overdue: make(chan struct{}), stopSent: make(chan struct{}),
+	}
+	j.running, j.end = context.WithCancel(context.Background())
+	j.stopped, j.markStopped = context.WithCancel(context.Background())
 	j.stdout = newOutput(j, "out", spec.Stdout)
 	j.stderr = newOutput(j, "err", spec.Stderr)
 	j.spec.Stdout, j.spec.Stderr = nil, nil
+	folder.jobs.Add(1)
 	return j
 }
 
 // Run runs the job on s, which it closes, or with nil through the resident shell.
-// It returns after the last output.
-// Cancelling ctx stops the whole process tree; Run still reports how it ended.
-// A writer that fails stops it too.
+// It returns after the last output, and waits out a lost link for as long as the lease.
+// Cancelling ctx stops the whole process tree; Run still reports how it ended, if
+// it can learn that soon. A writer that fails stops it too.
 func (j *Job) Run(ctx context.Context, s *shell.Shell) (Result, error) {
 	stopping := make(chan struct{})
 	cancel := context.AfterFunc(ctx, func() { j.Stop(); close(stopping) })
@@ -109,92 +115,47 @@ func (j *Job) Run(ctx context.Context, s *shell.Shell) (Result, error) {
 	if !seen.complete {
 		result, err = j.collect(seen, s == nil)
 	}
-	j.ended.Store(true)
 	if !cancel() {
 		<-stopping
 	}
-	j.background.Wait()
+	if errors.Is(err, ErrUnknownOutcome) {
+		j.Stop()
+	}
+	stopped := j.stopped.Err() != nil
+	j.end()
 	j.stdout.sink, j.stderr.sink = nil, nil // The job may be kept for its leftovers.
 
-	if errors.Is(err, ErrUnknownOutcome) {
-		return Result{}, err
-	}
-	if j.stopped.Load() {
-		result.Lingering = true
-	} else if result.Lingering && j.spec.Abandon {
+	if result.Lingering && j.spec.Abandon && !stopped {
 		// At once, because the client's end would take every job that is still on record.
 		result.Lingering = false
-		j.Release(context.WithoutCancel(ctx), false)
+		_, _ = j.insist(context.Background(), j.machine.Reach, shell.Command("release_job", j.dir))
+	}
+	result.Lingering = result.Lingering || stopped
+	j.lingering = result.Lingering
+	if errors.Is(err, ErrUnknownOutcome) {
+		return Result{}, err
 	}
 	return result, errors.Join(err, j.stdout.failure, j.stderr.failure)
 }
 
-// Release frees the job's output, and its folder too unless processes may be left.
-func (j *Job) Release(ctx context.Context, lingering bool) {
-	// What these calls miss goes when the private folder does.
-	if lingering {
-		_, _ = j.resident.Call(ctx, shell.Command("release_output", j.dir))
-		if !j.stopped.Load() {
+// Release frees the job's output, and its folder too once no process is left. It
+// may take long, and makes no connection. What it misses goes with the private folder.
+func (j *Job) Release(ctx context.Context) {
+	if j.lingering {
+		stopped := j.stopped.Err() != nil
+		if stopped {
+			select {
+			case <-j.stopSent:
+			case <-ctx.Done():
+			}
+		}
+		_, _ = j.insist(ctx, j.machine.Await, shell.Command("release_output", j.dir))
+		if !stopped || j.waitGone(ctx, j.machine.Await, j.spec.Grace+killPatience) != nil {
 			return
 		}
-		ending, cancel := context.WithTimeout(ctx, j.spec.Grace+outagePatience)
-		defer cancel()
-		if j.WaitGone(ending) != nil {
-			return
-		}
 	}
-	_, _ = j.resident.Call(ctx, shell.Command("release_job", j.dir))
-}
-
-// Stop asks the machine to end the job's process tree.
-func (j *Job) Stop() {
-	if !j.stopped.Swap(true) {
-		// If the machine stays out of reach, the lease ends the job.
-		_, _ = j.insist(shell.Command("stop_job", j.dir, strconv.Itoa(int(j.spec.Grace/tick))))
-	}
-}
-
-// WaitGone returns once none of the job's processes is left.
-func (j *Job) WaitGone(ctx context.Context) error {
-	for pause := tick / 2; ; pause = min(2*pause, time.Second) {
-		reply, err := j.resident.Call(ctx, shell.Command("job_alive", j.dir))
-		if err != nil || !reply.Has("alive") {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-}
-
-// FinalError marks an error of the resident after which trying again is useless.
-type FinalError struct{ Cause error }
-
-func (e FinalError) Error() string { return e.Cause.Error() }
-
-func (e FinalError) Unwrap() error { return e.Cause }
-
-// insist repeats a script that is safe to repeat until the machine answers.
-func (j *Job) insist(script string) (shell.Reply, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), outagePatience)
-	defer cancel()
-	cause := shell.ErrLost
-	for pause := tick; ; pause = min(2*pause, 2*time.Second) {
-		reply, err := j.resident.Call(ctx, script)
-		if _, final := errors.AsType[FinalError](err); final || err == nil {
-			return reply, err
-		}
-		if ctx.Err() == nil {
-			cause = err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return nil, cause
-		}
-	}
+	j.folder.jobs.Add(-1)
+	_, _ = j.insist(ctx, j.machine.Await, shell.Command("release_job", j.dir))
 }
 
 var signalName = regexp.MustCompile(`^[A-Z0-9+-]{0,12}$`)

@@ -30,14 +30,14 @@ func newOutput(job *Job, name string, sink io.Writer) *output {
 func (o *output) Write(data []byte) (int, error) {
 	if o.sink != nil && o.failure == nil && len(data) > 0 {
 		if _, o.failure = o.sink.Write(data); o.failure != nil {
-			o.job.background.Go(o.job.Stop)
+			o.job.Stop()
 		}
 	}
 	offset := o.offset.Add(int64(len(data)))
 	if offset-o.acknowledged >= acknowledgeEvery {
 		o.acknowledged = offset
 		script := shell.Command("acknowledge", o.job.dir, o.name, strconv.FormatInt(offset, 10))
-		o.job.background.Go(func() { _, _ = o.job.insist(script) })
+		go func() { _, _ = o.job.insist(o.job.running, o.job.machine.Await, script) }()
 	}
 	select {
 	case o.progress <- struct{}{}:

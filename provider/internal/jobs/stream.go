@@ -38,6 +38,14 @@ func (j *Job) stream(s *shell.Shell) streamed {
 	drain.Stop()
 	defer drain.Stop()
 
+	go func() {
+		select {
+		case <-j.overdue:
+			_ = s.Close()
+		case <-j.running.Done():
+		}
+	}()
+
 	seen := j.follow(s, drain)
 	if seen.complete {
 		j.stdout.await(seen.sizes["out"], stdoutEnded)

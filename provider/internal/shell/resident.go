@@ -94,13 +94,19 @@ func (r *Resident) Call(ctx context.Context, script string) (Reply, error) {
 	}
 }
 
+// giveUpIfStuck spares a shell that is still talking, as on a slow link.
 func (r *Resident) giveUpIfStuck(call *request) {
-	select {
-	case <-call.answered:
-	case <-r.alive.Done():
-	case <-time.After(stuckAfter):
-		r.end(ErrLost)
+	for heard := int64(-1); heard != r.shell.heard.Load(); {
+		heard = r.shell.heard.Load()
+		select {
+		case <-call.answered:
+			return
+		case <-r.alive.Done():
+			return
+		case <-time.After(stuckAfter):
+		}
 	}
+	r.end(ErrLost)
 }
 
 // Ended reports whether calls can no longer succeed.

@@ -60,6 +60,19 @@ type Shell struct {
 
 	tag  string // public: it stands in the process's arguments and identifies it
 	mark string // private: it frames output, so no output may hold it
+
+	heard atomic.Int64 // bytes of Output
+}
+
+type countingReader struct {
+	io.Reader
+	count *atomic.Int64
+}
+
+func (r countingReader) Read(buffer []byte) (int, error) {
+	count, err := r.Reader.Read(buffer)
+	r.count.Add(int64(count))
+	return count, err
 }
 
 // NewTag returns a word by which a process of ours can be told in a process list.
@@ -79,7 +92,7 @@ func (o *Opener) Open(ctx context.Context, script string) (*Shell, error) {
 	if s.Channel, err = o.Conn.Start(ctx, line); err != nil {
 		return nil, err
 	}
-	s.Output = sync.OnceValues(func() (*Sections, error) { return s.skipNoise(s.Stdout(), o) })
+	s.Output = sync.OnceValues(func() (*Sections, error) { return s.skipNoise(countingReader{s.Stdout(), &s.heard}, o) })
 	s.Errors = sync.OnceValues(func() (*Sections, error) { return s.skipNoise(s.Stderr(), o) })
 	if o.typed.Load() {
 		waiting, cancel := context.WithTimeout(ctx, StartPatience)
