@@ -86,7 +86,7 @@ func Serve(ctx context.Context, client *dshremote.Client, pages *gui.Server, in 
 		"cancel": with(s.cancel), "end-session": s.endSession, "name": s.name, "gui": with(s.answerPage),
 		"resolve": with(s.resolve), "probe": with(s.probe), "stat": with(s.stat), "lstat": with(s.lstat),
 		"read": with(s.read), "list": with(s.list), "write": with(s.write), "edit": with(s.edit),
-		"prepare": with(s.prepare), "run": with(s.run), "wait": with(s.wait),
+		"prepare": with(s.prepare), "run": with(s.run), "wait": with(s.wait), "vitals": vitals,
 	}
 
 	httpServer := &http.Server{
