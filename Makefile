@@ -11,7 +11,7 @@ SOURCES = git ls-files --cached --others --exclude-standard
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build package release setup quick test lint bench demo demo-web clean help
+.PHONY: build package release setup quick test lint bench soak demo demo-web clean help
 
 build: ## Build bin/dshremote
 	scripts/build.sh $(PLATFORM) bin
@@ -52,6 +52,10 @@ bench: package ## Time the agent's steps at 0, 40 and 100 ms RTT beside stock DS
 	go run $(AS_ROOT) ./integration/bench
 	go run $(AS_ROOT) ./integration/login/coldbench
 	go run $(AS_ROOT) ./integration/searchbench
+
+soak: ## Check 10,000 operations through 200 faults; SEED=N chooses others
+	@scripts/setup.sh system
+	go test $(AS_ROOT) -count=1 -timeout 60m -v ./integration/soak -operations 10000 -workers 32 -faults 200 -seed $(or $(SEED),1)
 
 demo: ## Watch DSH fix a failing test over SSH; needs no API key and no server
 	@scripts/setup.sh dsh

@@ -1,4 +1,4 @@
-import { flagsOf, group, number, perMachine, standardSchema, text, toggle } from './options.js';
+import { duration, flagsOf, group, number, perMachine, standardSchema, text, toggle } from './options.js';
 const options = group({
     prompt: group({
         enabled: toggle(true),
@@ -6,6 +6,8 @@ const options = group({
         notes: text(''),
         machineNotes: perMachine(text('')),
     }),
+    reconnectWait: { ...duration('30s', '1s', '1h'), flag: '--reconnect-wait' },
+    lease: { ...duration('8h', '10s', '720h'), flag: '--lease' },
     terminals: toggle(true),
     allowTrustedHosts: toggle(false),
     verbose: { ...toggle(false), flag: '--verbose' },

@@ -1,6 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, constants } from 'node:http2';
 import { createInterface } from 'node:readline';
@@ -150,7 +149,6 @@ export class Service {
     log = () => { };
     flags = [];
     env;
-    owner = randomBytes(8).toString('hex');
     connection;
     calls = 0;
     constructor(dshHome) {
@@ -195,7 +193,7 @@ export class Service {
     connect() {
         if (this.connection === undefined || !this.running) {
             void this.connection?.close();
-            this.connection = new Connection([...command(), 'serve', '--duplex', '--owner', this.owner, ...this.flags], this.env, (line) => this.log(line));
+            this.connection = new Connection([...command(), 'serve', '--duplex', ...this.flags], this.env, (line) => this.log(line));
         }
         return this.connection;
     }
