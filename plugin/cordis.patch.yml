@@ -1,4 +1,6 @@
 # Our providers subclass the ones that they replace, so local work stays DSH's own.
+- id: file-reference-local
+  disabled: true
 - id: fs-sandbox
   disabled: true
 - id: subprocess
@@ -17,6 +19,10 @@
     - id: dshremote-fs
       name: dshremote/fs
       config: !!js "[...ctx.get('loader').entries()].find(row => row.options.id === 'fs-sandbox')?.options.config"
+    - id: dshremote-references
+      name: dshremote/references
+      disabled: !!js "![...ctx.get('loader').entries()].some(row => row.options.id === 'file-reference-local')"
+      config: !!js "[...ctx.get('loader').entries()].find(row => row.options.id === 'file-reference-local')?.options.config"
     - id: dshremote-subprocess
       name: dshremote/subprocess
     - id: dshremote-sandbox

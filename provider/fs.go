@@ -15,6 +15,8 @@ import (
 type FS struct {
 	providers *Providers
 	locks     fileLocks
+	listings  listings
+	watchers  watchers
 }
 
 // Info describes a file that exists.

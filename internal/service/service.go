@@ -87,6 +87,7 @@ func Serve(ctx context.Context, client *dshremote.Client, pages *gui.Server, in 
 		"resolve": with(s.resolve), "probe": with(s.probe), "stat": with(s.stat), "lstat": with(s.lstat),
 		"read": with(s.read), "list": with(s.list), "write": with(s.write), "edit": with(s.edit),
 		"prepare": with(s.prepare), "run": with(s.run), "wait": with(s.wait), "vitals": vitals,
+		"complete": with(s.complete), "watch": with(s.watch),
 	}
 
 	httpServer := &http.Server{

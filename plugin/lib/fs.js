@@ -10,6 +10,7 @@ import { fetchSkills, probe } from './probes.js';
 import * as remote from './remote-fs.js';
 import { anchors } from './runtime.js';
 import { fileError, fileOf, spell, targetOf } from './target.js';
+import { watch } from './watch.js';
 const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor']);
 const SAVING_TOOLS = new Set(['write', 'edit']);
 const findings = new WeakMap();
@@ -214,10 +215,9 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         const { operation, version } = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) => remote.write(caller, save, bytes, guard, 0));
         return { operation, version };
     }
-    async watch(target, ...rest) {
-        if (fileOf(target))
-            throw unsupported('watch', target);
-        return this.inherited('watch', target, ...rest);
+    async watch(target, changed, signal) {
+        const opened = this.open(target);
+        return opened ? watch(opened.caller, opened.file, changed, signal) : this.inherited('watch', target, changed, signal);
     }
     async patchText(target, ...rest) {
         if (!this.savesLocally(target))

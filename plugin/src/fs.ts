@@ -16,6 +16,7 @@ import * as remote from './remote-fs.js'
 import { anchors } from './runtime.js'
 import type { ServiceError } from './service.js'
 import { fileError, fileOf, spell, targetOf, type RemoteFile } from './target.js'
+import { watch } from './watch.js'
 
 /** These tools stat and read straight after they resolve, so one answer serves all three calls. */
 const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor'])
@@ -241,9 +242,9 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     return { operation, version }
   }
 
-  async watch(target: FsTarget, ...rest: unknown[]): Promise<unknown> {
-    if (fileOf(target)) throw unsupported('watch', target)
-    return this.inherited('watch', target, ...rest)
+  async watch(target: FsTarget, changed: (error?: Error) => void, signal: AbortSignal): Promise<() => Promise<void>> {
+    const opened = this.open(target)
+    return opened ? watch(opened.caller, opened.file, changed, signal) : this.inherited('watch', target, changed, signal)
   }
 
   async patchText(target: FsTarget, ...rest: unknown[]): Promise<unknown> {
