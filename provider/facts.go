@@ -90,7 +90,6 @@ func (p *Providers) Prepare(ctx context.Context, machine string, recheck bool) (
 		facts, err := link.inspect(ctx)
 		if err == nil {
 			link.warm.Fill()
-			link.ripgrep.Prepare()
 			_, err = link.environment.Get(ctx)
 		}
 		return facts, err

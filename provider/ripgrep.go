@@ -37,6 +37,10 @@ func (h *host) findRipgrep(ctx context.Context, on *link) (ripgrep, error) {
 	if session.facts.UsesRipgrep() {
 		return ripgrep{session.facts.Ripgrep, Unconfined}, nil
 	}
+	environment, err := on.environment.Get(ctx)
+	if err != nil || environment.Ripgrep == "" || environment.Ripgrep == session.facts.Ripgrep {
+		return ripgrep{policy: Unconfined}, err
+	}
 
 	banner := &boundedBuffer{limit: 4096, lossy: true}
 	found := ripgrep{program: "rg", policy: Policy{Mode: ReadOnly}}

@@ -4,6 +4,7 @@
 # nvm, conda and cargo. This is no job, so that no secret is written to a spool.
 
 # capture TAG SECONDS LOGIN: each variable is a section, named "base" or "login".
+# After each set, "rg" says where its PATH finds that, which saves the first search a trip.
 # shellcheck disable=SC2089,SC2090,SC2154 # The quotes are for awk; $system_path is set before.
 capture() {
 	exec </dev/null 2>/dev/null
@@ -11,6 +12,8 @@ capture() {
 	DSH_AWK=$(PATH=$system_path command -v awk)
 	DSH_PRINT='BEGIN { for (name in ENVIRON) printf "%s\n%s=%s", ARGV[1], name, ENVIRON[name] }'
 	"$DSH_AWK" "$DSH_PRINT" "$1base"
+	echo "$1rg"
+	command -v rg
 	printf '%s\n' "$1noise"
 
 	if limit=$(PATH=$system_path command -v timeout); then
@@ -19,7 +22,7 @@ capture() {
 		set -- "$1" "$3" "$(PATH=$system_path command -v perl)" -e 'alarm shift; exec @ARGV' "$2"
 	fi
 	# Every login shell reads this alike. 42 tells success from an rc file that ran another shell.
-	print="exec /bin/sh -c '\"\$DSH_AWK\" \"\$DSH_PRINT\" $1login; echo $1end; exit 42'"
+	print="exec /bin/sh -c '\"\$DSH_AWK\" \"\$DSH_PRINT\" $1login; echo $1rg; command -v rg; echo $1end; exit 42'"
 	export DSH_AWK DSH_PRINT
 	dsh_tag=$1 dsh_login=$2
 	shift 2

@@ -43,6 +43,9 @@ var (
 
 // Environment is the environment of commands on one connection.
 type Environment struct {
+	// Ripgrep is where its PATH leads to an rg, or "".
+	Ripgrep string
+
 	base   map[string]string // what a channel starts with
 	wanted map[string]string
 }
@@ -60,6 +63,11 @@ func Capture(ctx context.Context, opener *shell.Opener, resident shell.Caller, l
 		return nil, err
 	}
 	e := &Environment{base: parse(reply, "base"), wanted: parse(reply, "login")}
+	for _, section := range reply {
+		if section.Name == "rg" {
+			e.Ripgrep = strings.TrimSuffix(string(section.Data), "\n")
+		}
+	}
 	if len(e.wanted) == 0 {
 		e.wanted = maps.Clone(e.base)
 	}
