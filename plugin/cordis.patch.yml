@@ -11,6 +11,8 @@
   disabled: true
 - id: pwsh-sandbox
   disabled: true
+- id: workspace-changes
+  disabled: true
 
 # Each takes the config of the row that it replaces, so the user's settings there still apply.
 - insert:
@@ -36,3 +38,6 @@
       name: dshremote/pwsh
       disabled: !!js process.platform !== 'win32'
       config: !!js "[...ctx.get('loader').entries()].find(row => row.options.id === 'pwsh-sandbox')?.options.config"
+    - id: dshremote-changes
+      name: dshremote/changes
+      config: !!js "[...ctx.get('loader').entries()].find(row => row.options.id === 'workspace-changes')?.options.config"

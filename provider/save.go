@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/dshremote/dshremote/provider/internal/files"
@@ -34,6 +35,9 @@ type WriteOptions struct {
 
 	// BeforeLimit asks for the old text, if it has fewer bytes than this.
 	BeforeLimit int64
+
+	// Mode, if set, gives the file these permissions.
+	Mode *fs.FileMode
 }
 
 // Written is the result of [FS.Write].
@@ -56,6 +60,7 @@ func (f *FS) Write(ctx context.Context, target Target, source io.Reader, options
 	if err != nil {
 		return Written{}, fileError(ctx, "write", target.Path, err)
 	}
+	content.Mode = options.Mode
 	var written Written
 	written.Version, err = f.save(ctx, target, options.Policy, "write", func(state files.State, fresh bool) (files.Save, error) {
 		if err := options.Guard.admit(target.Path, state); err != nil {

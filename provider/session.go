@@ -163,7 +163,7 @@ func (s *Session) watchList(extra ...string) []files.Watched {
 	for _, file := range slices.Compact(paths) {
 		// DSH reads an instruction file when it first finds it, and again only if it changes.
 		unseen := s.watched[file] == "" && slices.Contains(instructionNames, path.Base(file))
-		list = append(list, files.Watched{Path: file, WantContent: unseen})
+		list = append(list, files.Watched{Path: file, WantContent: unseen, Skills: path.Base(file) == "skills"})
 	}
 	return list
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"unicode/utf8"
 
 	"github.com/dshremote/dshremote/provider"
@@ -164,7 +165,8 @@ type saveArguments struct {
 	Policy provider.Policy `json:"policy"`
 	Guard  provider.Guard  `json:"guard"`
 
-	BeforeLimit int64         `json:"beforeLimit"` // for write
+	BeforeLimit int64         `json:"beforeLimit"` // for write and delete
+	Mode        *fs.FileMode  `json:"mode"`        // for write
 	Edit        provider.Edit `json:"edit"`
 }
 
@@ -189,7 +191,7 @@ func (s *server) write(ctx context.Context, c *call, args saveArguments) (any, e
 	if err != nil {
 		return nil, err
 	}
-	written, err := s.client.FS.Write(ctx, file, c.body, provider.WriteOptions{Policy: policy, Guard: args.Guard, BeforeLimit: args.BeforeLimit})
+	written, err := s.client.FS.Write(ctx, file, c.body, provider.WriteOptions{Policy: policy, Guard: args.Guard, BeforeLimit: args.BeforeLimit, Mode: args.Mode})
 	if written.Before != nil {
 		_, _ = io.WriteString(c.frames.stream(firstStream, false), *written.Before)
 	}

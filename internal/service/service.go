@@ -86,6 +86,7 @@ func Serve(ctx context.Context, client *dshremote.Client, pages *gui.Server, in 
 		"cancel": with(s.cancel), "end-session": s.endSession, "name": s.name, "gui": with(s.answerPage),
 		"resolve": with(s.resolve), "probe": with(s.probe), "stat": with(s.stat), "lstat": with(s.lstat),
 		"read": with(s.read), "list": with(s.list), "write": with(s.write), "edit": with(s.edit),
+		"original": with(s.original), "delete": with(s.delete),
 		"prepare": with(s.prepare), "run": with(s.run), "wait": with(s.wait), "vitals": vitals,
 		"complete": with(s.complete), "watch": with(s.watch),
 	}

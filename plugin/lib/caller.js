@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { canonical } from './anchors.js';
 import { anchors } from './runtime.js';
 export const toolCalls = new AsyncLocalStorage();
+export const directoryAccesses = new AsyncLocalStorage();
 const sessions = new WeakMap();
 export function remoteSessionOf(session) {
     if (session?.header.cwd === undefined)
@@ -9,16 +10,24 @@ export function remoteSessionOf(session) {
     if (!sessions.has(session)) {
         const dir = canonical(session.header.cwd);
         const place = anchors.locate(dir);
-        sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), repositories: new Map() });
+        sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), lasting: new Map() });
     }
     return sessions.get(session);
 }
+export function* lineageOf(ctx, session) {
+    yield session;
+    const { parentSession } = session.header;
+    const parent = parentSession && ctx.get('sessions')?.get(parentSession);
+    if (parent)
+        yield* lineageOf(ctx, parent);
+}
 export function callerOf(ctx) {
-    const agent = initiator(ctx);
+    const access = directoryAccesses.getStore()?.current;
+    const agent = access?.agent ?? initiator(ctx);
     const tool = toolCalls.getStore();
     const own = tool?.ended === false && (agent === undefined || tool.exec.agent === agent) ? tool : undefined;
     const acting = agent ?? own?.exec.agent;
-    return { agent: acting, session: remoteSessionOf(acting?.session), tool: own };
+    return { agent: acting, session: remoteSessionOf(acting?.session), tool: own, access };
 }
 function initiator(ctx) {
     try {

@@ -1,17 +1,19 @@
 import { realpath } from 'node:fs/promises';
-import { posix, resolve } from 'node:path';
+import { basename, posix, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { FsError } from '@deepseek-ai/dsh-fs';
 import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox';
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
 import { ESCAPE_REFUSAL, judge } from './local-files.js';
 import { leavesTheMachine } from './project-root.js';
-import { fetchSkills, probe } from './probes.js';
+import { fetchSkills, probe, probeWorkingFolder } from './probes.js';
 import * as remote from './remote-fs.js';
+import { move, patch } from './remote-patch.js';
 import { anchors } from './runtime.js';
 import { fileError, fileOf, spell, targetOf } from './target.js';
+import { refuseUnknownMethods } from './unknown-methods.js';
 import { watch } from './watch.js';
-const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor']);
+const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'apply_patch', 'present']);
 const SAVING_TOOLS = new Set(['write', 'edit']);
 const findings = new WeakMap();
 const HIDDEN_FROM_VIEW = /^(\.|node_modules$|__pycache__$)/;
@@ -24,16 +26,18 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
             caller.tool.routed = true;
         if (opts?.cwd === undefined && leavesTheMachine(caller, path))
             throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND');
-        const route = await this.route(caller, path, opts?.cwd);
+        const route = await this.route(caller, path, opts?.cwd, opts?.signal);
         if (!route)
             return super.resolve(path, opts);
+        if (caller.session && caller.access)
+            return this.resolveWorkingFolder(caller, caller.session, route, opts?.signal);
         if (caller.session && opts?.cwd === undefined) {
             const probed = await this.resolveProbe(caller, caller.session, path, opts?.signal);
             if (probed)
                 return probed;
         }
         const { tool } = caller;
-        const find = async (guess) => (await remote.ask(caller, 'resolve', { ...route, path, guess }, opts?.signal)).result;
+        const find = async (guess) => (await remote.ask(caller, 'resolve', { ...route, guess }, opts?.signal)).result;
         let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path);
         if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
             result = await find(false);
@@ -47,7 +51,16 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         }
         return target;
     }
-    async route(caller, path, cwd) {
+    async route(caller, path, cwd, signal) {
+        const folders = await this.foldersOf(caller, path, cwd);
+        if (!folders)
+            return undefined;
+        if (!/^~(\/|$)/.test(path) || basename((await super.resolve('~')).displayPath) === '~')
+            return { ...folders, path };
+        const { home } = caller.session?.facts ?? (await remote.ask(caller, 'prepare', folders, signal)).result;
+        return { ...folders, path: posix.join(home, path.slice(1)) };
+    }
+    async foldersOf(caller, path, cwd) {
         const { session } = caller;
         if (!session) {
             const workspace = [cwd, resolve(cwd ?? this.config.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir));
@@ -61,6 +74,21 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         if (verdict === 'escapes')
             throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED');
         return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' };
+    }
+    async resolveWorkingFolder(caller, session, route, signal) {
+        const place = caller.access?.moving ? undefined : anchors.locate(route.path);
+        const known = place?.machine === session.place.machine &&
+            (await probeWorkingFolder(session, caller.tool !== undefined, place.path, signal).catch((error) => Promise.reject(fileError(error, 'resolve', signal))));
+        const found = known
+            ? { target: { machine: place.machine, path: place.path, real: place.path }, info: known }
+            : (await remote.ask(caller, 'resolve', route, signal)).result;
+        if (!anchors.locate(spell(session.place, found.target.real))) {
+            throw new FsError(`cannot work in "${found.target.real}": an imported workspace cannot be left; add that folder as a workspace`, 'FS_PERMISSION_DENIED');
+        }
+        const target = targetOf(found.target);
+        spellings.set(target, session.place);
+        findings.set(target, { owner: caller.access, info: found.info });
+        return target;
     }
     async resolveProbe(caller, session, path, signal) {
         const place = anchors.locate(path);
@@ -91,7 +119,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         const finding = findings.get(target);
         if (finding?.guessed)
             return { caller, file: { ...file, guessed: true } };
-        if (!finding || finding.owner !== (caller.tool ?? caller.session?.probes))
+        if (!finding || finding.owner !== (caller.access ?? caller.tool ?? caller.session?.probes))
             return { caller, file };
         return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info };
     }
@@ -122,10 +150,10 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     }
     async lstat(path, opts, signal) {
         const caller = callerOf(this.ctx);
-        const route = await this.route(caller, path, opts?.cwd);
+        const route = await this.route(caller, path, opts?.cwd, signal);
         if (!route)
             return super.lstat(path, opts, signal);
-        return (await remote.ask(caller, 'lstat', { ...route, path }, signal)).result ?? undefined;
+        return (await remote.ask(caller, 'lstat', route, signal)).result ?? undefined;
     }
     async readText(target, signal) {
         const opened = this.open(target);
@@ -173,12 +201,21 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         if (this.savesLocally(target))
             return super.writeText(target, content, intent, signal, policy);
         const written = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) => remote.write(caller, save, Buffer.from(content), guard, this.config.diffBasisMaxBytes));
+        this.announce(target, written);
         return { ...written, after: content.replaceAll('\r\n', '\n') };
     }
     async editText(target, edit, expected, signal, policy) {
         if (this.savesLocally(target))
             return super.editText(target, edit, expected, signal, policy);
-        return this.save(target, policy, signal, 'fs/edit-intent', expected, (caller, save, guard) => remote.edit(caller, save, edit, guard));
+        const edited = await this.save(target, policy, signal, 'fs/edit-intent', expected, (caller, save, guard) => remote.edit(caller, save, edit, guard));
+        this.announce(target, edited);
+        return edited;
+    }
+    announce(target, { before, operation }) {
+        const { agent } = callerOf(this.ctx);
+        const lacking = operation === 'create' ? 'absent' : 'binary';
+        if (agent)
+            this.ctx.emit('dshremote/saved', agent, fileOf(target), before === null ? lacking : { text: before });
     }
     savesLocally(target) {
         if (fileOf(target))
@@ -187,10 +224,13 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
             return true;
         throw new FsError(`cannot write "${target.displayPath}": it is a local file, which a remote session may only read`, 'FS_PERMISSION_DENIED');
     }
-    async save(target, policy, signal, guardEvent, guard, attempt) {
+    openToSave(target, policy, signal) {
         const { caller, file } = this.open(target);
         findings.delete(target);
-        const save = { file, signal, policy: policy ?? this.ctx.sandboxPolicy.resolve({ session: caller.agent?.session }) };
+        return { caller, save: { file, signal, policy: policy ?? this.ctx.sandboxPolicy.resolve({ session: caller.agent?.session }) } };
+    }
+    async save(target, policy, signal, guardEvent, guard, attempt) {
+        const { caller, save } = this.openToSave(target, policy, signal);
         try {
             return await attempt(caller, save, guard);
         }
@@ -198,7 +238,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
             if (error.cause?.code !== 'MOVED')
                 throw error;
         }
-        const { result } = await remote.ask(caller, 'resolve', { cwd: '.', path: file.path }, signal);
+        const { result } = await remote.ask(caller, 'resolve', { cwd: '.', path: save.file.path }, signal);
         target.targetKey = targetOf(result.target).targetKey;
         const rightGuard = await this.ctx.waterfall(guardEvent, target, caller.tool?.exec, () => undefined);
         return attempt(caller, { ...save, file: result.target }, rightGuard);
@@ -213,26 +253,42 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         if (this.savesLocally(target))
             return this.inherited('writeBytes', target, bytes, intent, signal, policy);
         const { operation, version } = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) => remote.write(caller, save, bytes, guard, 0));
+        this.announce(target, { before: null, operation });
         return { operation, version };
     }
     async watch(target, changed, signal) {
         const opened = this.open(target);
         return opened ? watch(opened.caller, opened.file, changed, signal) : this.inherited('watch', target, changed, signal);
     }
-    async patchText(target, ...rest) {
-        if (!this.savesLocally(target))
-            throw unsupported('patch', target);
-        return this.inherited('patchText', target, ...rest);
+    async patchText(target, hunks, expected, signal, policy) {
+        if (this.savesLocally(target))
+            return this.inherited('patchText', target, hunks, expected, signal, policy);
+        const { caller, save } = this.openToSave(target, policy, signal);
+        const patched = await patch(caller, save, hunks, expected);
+        this.announce(target, patched);
+        return patched;
     }
-    async deleteFile(target, ...rest) {
-        if (!this.savesLocally(target))
-            throw unsupported('delete', target);
-        return this.inherited('deleteFile', target, ...rest);
+    async deleteFile(target, expected, signal, policy) {
+        if (this.savesLocally(target))
+            return this.inherited('deleteFile', target, expected, signal, policy);
+        const { caller, save } = this.openToSave(target, policy, signal);
+        const deleted = await remote.remove(caller, save, expected, this.config.diffBasisMaxBytes);
+        this.announce(target, deleted);
+        return deleted;
     }
-    async moveFile(source, destination, ...rest) {
-        if (!this.savesLocally(source) || !this.savesLocally(destination))
-            throw unsupported('move', source);
-        return this.inherited('moveFile', source, destination, ...rest);
+    async moveFile(source, destination, options, signal, policy) {
+        if ([source, destination].filter((target) => this.savesLocally(target)).length === 2) {
+            return this.inherited('moveFile', source, destination, options, signal, policy);
+        }
+        if (source.targetKey === destination.targetKey)
+            throw new FsError(`cannot move "${source.displayPath}" to itself`, 'FS_SAME_TARGET');
+        if (fileOf(source)?.machine !== fileOf(destination)?.machine)
+            throw new FsError(`cannot move "${source.displayPath}" to another machine`, 'FS_IO_ERROR');
+        const { caller, save } = this.openToSave(source, policy, signal);
+        const moved = await move(caller, save, this.openToSave(destination, policy, signal).save, options, this.config.diffBasisMaxBytes);
+        this.announce(source, { before: moved.sourceBefore });
+        this.announce(destination, moved.destination);
+        return moved;
     }
     inherited(method, ...args) {
         const own = Reflect.get(SandboxedFileSystem.prototype, method);
@@ -241,6 +297,4 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         return own.apply(this, args);
     }
 }
-function unsupported(verb, target) {
-    return new FsError(`cannot ${verb} "${target.displayPath}": dshremote does not support that on a remote workspace; use another tool`, 'FS_IO_ERROR');
-}
+refuseUnknownMethods(RoutingFileSystem);

@@ -5,7 +5,9 @@ import { hideAnchorsInMessages } from './messages.js';
 import { hideAnchors } from './prompt.js';
 import { service } from './runtime.js';
 import { followSteps } from './steps.js';
+import { refuseOutsideSubagents } from './subagents.js';
 import { servePage } from './web.js';
+import { followWorkingDirectory } from './working-directory.js';
 export { Config } from './config.js';
 export const name = 'dshremote';
 export function apply(ctx, config) {
@@ -13,6 +15,8 @@ export function apply(ctx, config) {
     service.log = (line) => ctx.logger.warn('%s', line);
     ctx.effect(() => () => service.close(), 'dshremote service');
     followSteps(ctx);
+    followWorkingDirectory(ctx);
+    refuseOutsideSubagents(ctx);
     hideAnchors(ctx);
     describeMachines(ctx);
     hideAnchorsInMessages(ctx);

@@ -7,16 +7,27 @@ export function closeProbes(session) {
     session.probes = undefined;
 }
 export async function probe(session, probes, path, signal) {
-    if (probes.failure === undefined && !probes.answers.has(path))
-        await fetchAnswers(session, probes, path, signal);
-    const answer = probes.answers.get(path) ?? session.repositories.get(path);
+    while (probes.failure === undefined && !probes.answers.has(path) && probes.fetching)
+        await probes.fetching.catch(() => { });
+    if (probes.failure === undefined && !probes.answers.has(path)) {
+        await (probes.fetching = fetchAnswers(session, probes, path, signal).finally(() => (probes.fetching = undefined)));
+    }
+    const answer = probes.answers.get(path) ?? session.lasting.get(path);
     if (!answer)
         throw probes.failure;
-    if (path.endsWith('/.git'))
-        session.repositories.set(path, answer);
+    if (path.endsWith('/.git') || session.lasting.has(path))
+        session.lasting.set(path, answer);
     if (answer.error)
         throw new ServiceError(answer.error);
     return answer.info ?? null;
+}
+export async function probeWorkingFolder(session, inTool, path, signal) {
+    if (inTool)
+        return session.lasting.get(path)?.info;
+    const info = session.probes && (await probe(session, session.probes, path, signal));
+    if (info)
+        session.lasting.set(path, { info });
+    return info ?? undefined;
 }
 async function fetchAnswers(session, probes, path, signal) {
     const request = { workspace: session.dir, session: session.id, after: probes.after, path };

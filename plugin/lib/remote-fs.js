@@ -42,19 +42,26 @@ export async function listDir(caller, dir, anchor, signal) {
         ...(info?.type === 'file' && { size: info.size }),
     }));
 }
-export async function write(caller, save, content, intent, diffLimit) {
+export async function write(caller, save, content, intent, diffLimit, mode) {
     const guard = intent?.kind === 'replaceIfVersion' ? { ifVersion: intent.version } : { ifAbsent: intent !== undefined };
-    const { result, first } = await perform(caller, 'write', save, { guard, beforeLimit: content.length < diffLimit ? diffLimit : 0 }, content);
+    const { result, first } = await perform(caller, 'write', save, { guard, mode, beforeLimit: content.length < diffLimit ? diffLimit : 0 }, content);
     return { operation: result.created ? 'create' : 'update', version: result.version, before: result.hasBefore ? first.toString() : null };
 }
 export async function edit(caller, save, request, expected) {
     const { result, first, second } = await perform(caller, 'edit', save, { guard: { ifVersion: expected?.version }, edit: request });
     return { version: result.version, before: first.toString(), after: second.toString() };
 }
+export async function remove(caller, save, expected, diffLimit) {
+    const { result, first } = await perform(caller, 'delete', save, { guard: { ifVersion: expected?.version }, beforeLimit: diffLimit });
+    return { before: result.hasBefore ? first.toString() : null };
+}
+export function policyOf({ mode, workspaceRoot }) {
+    return { mode, workspace: workspaceRoot };
+}
 async function perform(caller, operation, { file, policy, signal }, request, content) {
     try {
         signal?.throwIfAborted();
-        const common = { ...tagOf(caller), target: file, policy: { mode: policy.mode, workspace: policy.workspaceRoot } };
+        const common = { ...tagOf(caller), target: file, policy: policyOf(policy) };
         const { call, cancel } = service.perform(operation, { ...common, ...request }, content);
         return await whileListening(signal, cancel, call.gather());
     }

@@ -1,6 +1,7 @@
 import { callerOf, remoteSessionOf, toolCalls } from './caller.js';
 import { closeProbes, openProbes } from './probes.js';
 import { service } from './runtime.js';
+import { followSkills } from './skills.js';
 import { fileOf } from './target.js';
 const TIMED_TOOLS = new Set(['bash', 'glob', 'grep']);
 const PRIVATE_FILE_SYSTEM = "this agent's preset has a file system of its own, which would act on this computer: use the standard preset in a remote workspace";
@@ -25,17 +26,20 @@ export function followSteps(ctx) {
         const session = remoteSessionOf(exec.agent?.session);
         return session ? runTool(session, exec, next) : next();
     }, { prepend: true });
-    ctx.on('agent/pre-step', async ({ agent }, next) => {
+    const checkSkills = followSkills(ctx);
+    ctx.on('agent/pre-step', async ({ agent, signal }, next) => {
         const session = remoteSessionOf(agent.session);
         if (!session)
             return next();
         if (!session.probes)
             openProbes(session);
-        return next().finally(() => closeProbes(session));
+        return checkSkills(session, signal).then(next).finally(() => closeProbes(session));
     }, { prepend: true });
     ctx.on('session/event', (source, event) => {
-        const session = event.type === 'turn/end' ? remoteSessionOf(source) : undefined;
-        if (session)
+        const session = remoteSessionOf(source);
+        if (session && event.type === 'turn/start')
+            openProbes(session);
+        if (session && event.type === 'turn/end')
             closeProbes(session);
     });
     ctx.on('fs/observed', ({ targetKey }, { kind }) => {

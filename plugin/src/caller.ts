@@ -37,6 +37,7 @@ export interface ProbeWindow {
   /** The tool call whose reply brought the answers, until they have been fetched. */
   after?: string
   answers: Map<string, Probed>
+  fetching?: Promise<void>
   /** The machine's skill files, asked for together before DSH reads them one by one. */
   ahead: Map<string, Promise<unknown>>
   /** DSH ignores a failed probe and tries the next, so one failure answers them all. */
@@ -53,8 +54,8 @@ export interface RemoteSession {
   /** The keys of the files that it has read or saved. */
   seen: Set<string>
   probes?: ProbeWindow
-  /** The last answers about ".git". Without them, one failed step would move the project's root and drop its instructions. */
-  repositories: Map<string, Probed>
+  /** The last answers about ".git" and the working folder. Without them, one failed step would drop the instructions or end the turn. */
+  lasting: Map<string, Probed>
   /** Known once the machine has been reached. */
   facts?: Facts
   /** Settles when the first attempt to reach the machine has ended. */
@@ -73,14 +74,22 @@ export interface ToolCall {
   failure?: unknown
 }
 
+/** DSH 0.2 checks that an agent's working folder is still there, or moves it. */
+export interface DirectoryAccess {
+  agent: Agent
+  moving: boolean
+}
+
 /** No agent means the GUI; an agent without a session is a local one. */
 export interface Caller {
   agent?: Agent
   session?: RemoteSession
   tool?: ToolCall
+  access?: DirectoryAccess
 }
 
 export const toolCalls = new AsyncLocalStorage<ToolCall>()
+export const directoryAccesses = new AsyncLocalStorage<{ current?: DirectoryAccess }>()
 
 const sessions = new WeakMap<object, RemoteSession | undefined>()
 
@@ -90,18 +99,27 @@ export function remoteSessionOf(session: Agent['session'] | undefined): RemoteSe
   if (!sessions.has(session)) {
     const dir = canonical(session.header.cwd)
     const place = anchors.locate(dir)
-    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), repositories: new Map() })
+    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), lasting: new Map() })
   }
   return sessions.get(session)
 }
 
+/** A session, and then those that it was forked or delegated from, as far as they are open. */
+export function* lineageOf(ctx: Context, session: Agent['session']): Generator<Agent['session']> {
+  yield session
+  const { parentSession } = session.header
+  const parent = parentSession && ctx.get('sessions')?.get(parentSession)
+  if (parent) yield* lineageOf(ctx, parent)
+}
+
 export function callerOf(ctx: Context): Caller {
-  const agent = initiator(ctx)
+  const access = directoryAccesses.getStore()?.current
+  const agent = access?.agent ?? initiator(ctx)
   const tool = toolCalls.getStore()
   // A subagent's turn runs inside the tool call that started it.
   const own = tool?.ended === false && (agent === undefined || tool.exec.agent === agent) ? tool : undefined
   const acting = agent ?? own?.exec.agent
-  return { agent: acting, session: remoteSessionOf(acting?.session), tool: own }
+  return { agent: acting, session: remoteSessionOf(acting?.session), tool: own, access }
 }
 
 function initiator(ctx: Context): Agent | undefined {

@@ -1,25 +1,36 @@
 // `ctx.fs`: decides where each call belongs, and leaves local ones to DSH.
 
 import { realpath } from 'node:fs/promises'
-import { posix, resolve } from 'node:path'
+import { basename, posix, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import type { Agent } from '@deepseek-ai/dsh-agent'
 import { FsError } from '@deepseek-ai/dsh-fs'
-import type { FsDirEntry, FsEditOutcome, FsEditRequest, FsInfo, FsPathInfo, FsTarget, FsVersion, FsWriteIntent, FsWriteOutcome } from '@deepseek-ai/dsh-fs'
+import type { FsDirEntry, FsEditOutcome, FsEditRequest, FsErrorCode, FsInfo, FsPathInfo, FsTarget, FsVersion, FsWriteIntent, FsWriteOutcome } from '@deepseek-ai/dsh-fs'
 import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox'
 import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
 import type { Place } from './anchors.js'
-import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type RemoteSession } from './caller.js'
+import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type Facts, type RemoteSession } from './caller.js'
+import type { Side } from './change-log.js'
 import { ESCAPE_REFUSAL, judge } from './local-files.js'
 import { leavesTheMachine } from './project-root.js'
-import { fetchSkills, probe } from './probes.js'
+import { fetchSkills, probe, probeWorkingFolder } from './probes.js'
 import * as remote from './remote-fs.js'
+import { move, patch, type Hunks, type MoveOptions, type MoveOutcome } from './remote-patch.js'
 import { anchors } from './runtime.js'
 import type { ServiceError } from './service.js'
 import { fileError, fileOf, spell, targetOf, type RemoteFile } from './target.js'
+import { refuseUnknownMethods } from './unknown-methods.js'
 import { watch } from './watch.js'
 
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    /** An agent has changed a remote file. */
+    'dshremote/saved'(agent: Agent, file: RemoteFile, before: Side): void
+  }
+}
+
 /** These tools stat and read straight after they resolve, so one answer serves all three calls. */
-const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor'])
+const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'apply_patch', 'present'])
 
 /** These tools only save, and a save checks where its path leads, so the service may guess. */
 const SAVING_TOOLS = new Set(['write', 'edit'])
@@ -35,13 +46,20 @@ const listings = new WeakMap<FsTarget, Promise<FsDirEntry[]>>()
 /** Through which anchor the GUI reached a target. */
 const spellings = new WeakMap<FsTarget, Place>()
 
+interface Route {
+  workspace: string
+  cwd: string
+  path: string
+}
+
 export default class RoutingFileSystem extends SandboxedFileSystem {
   override async resolve(path: string, opts?: { cwd?: string; signal?: AbortSignal }): Promise<FsTarget> {
     const caller = callerOf(this.ctx)
     if (caller.tool) caller.tool.routed = true
     if (opts?.cwd === undefined && leavesTheMachine(caller, path)) throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
-    const route = await this.route(caller, path, opts?.cwd)
+    const route = await this.route(caller, path, opts?.cwd, opts?.signal)
     if (!route) return super.resolve(path, opts)
+    if (caller.session && caller.access) return this.resolveWorkingFolder(caller, caller.session, route, opts?.signal)
     if (caller.session && opts?.cwd === undefined) {
       const probed = await this.resolveProbe(caller, caller.session, path, opts?.signal)
       if (probed) return probed
@@ -49,7 +67,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
 
     const { tool } = caller
     const find = async (guess: boolean): Promise<remote.Found> =>
-      (await remote.ask<remote.Found>(caller, 'resolve', { ...route, path, guess }, opts?.signal)).result
+      (await remote.ask<remote.Found>(caller, 'resolve', { ...route, guess }, opts?.signal)).result
     let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path)
     // DSH refuses to edit a file that it has not seen, before any save could correct the guess.
     if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
@@ -65,7 +83,16 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   }
 
   /** Undefined means local. */
-  private async route(caller: Caller, path: string, cwd: string | undefined): Promise<{ workspace: string; cwd: string } | undefined> {
+  private async route(caller: Caller, path: string, cwd: string | undefined, signal?: AbortSignal): Promise<Route | undefined> {
+    const folders = await this.foldersOf(caller, path, cwd)
+    if (!folders) return undefined
+    // DSH 0.2 reads "~" as the home folder, and earlier versions as a name.
+    if (!/^~(\/|$)/.test(path) || basename((await super.resolve('~')).displayPath) === '~') return { ...folders, path }
+    const { home } = caller.session?.facts ?? (await remote.ask<Facts>(caller, 'prepare', folders, signal)).result
+    return { ...folders, path: posix.join(home, path.slice(1)) }
+  }
+
+  private async foldersOf(caller: Caller, path: string, cwd: string | undefined): Promise<Omit<Route, 'path'> | undefined> {
     const { session } = caller
     if (!session) {
       const workspace = [cwd, resolve(cwd ?? this.config.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir))
@@ -77,6 +104,24 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     const verdict = judge(this.ctx, caller, path)
     if (verdict === 'escapes') throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED')
     return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' }
+  }
+
+  /** The result is spelled through the anchor: see working-directory.ts. */
+  private async resolveWorkingFolder(caller: Caller, session: RemoteSession, route: Route, signal?: AbortSignal): Promise<FsTarget> {
+    const place = caller.access?.moving ? undefined : anchors.locate(route.path)
+    const known =
+      place?.machine === session.place.machine &&
+      (await probeWorkingFolder(session, caller.tool !== undefined, place.path, signal).catch((error: unknown) => Promise.reject(fileError(error, 'resolve', signal))))
+    const found = known
+      ? { target: { machine: place.machine, path: place.path, real: place.path }, info: known }
+      : (await remote.ask<remote.Found>(caller, 'resolve', route, signal)).result
+    if (!anchors.locate(spell(session.place, found.target.real))) {
+      throw new FsError(`cannot work in "${found.target.real}": an imported workspace cannot be left; add that folder as a workspace`, 'FS_PERMISSION_DENIED')
+    }
+    const target = targetOf(found.target)
+    spellings.set(target, session.place)
+    findings.set(target, { owner: caller.access as object, info: found.info })
+    return target
   }
 
   /** Answers what DSH asks on its own account, between tool calls. */
@@ -107,7 +152,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     const caller = callerOf(this.ctx)
     const finding = findings.get(target)
     if (finding?.guessed) return { caller, file: { ...file, guessed: true } }
-    if (!finding || finding.owner !== (caller.tool ?? caller.session?.probes)) return { caller, file }
+    if (!finding || finding.owner !== (caller.access ?? caller.tool ?? caller.session?.probes)) return { caller, file }
     return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info }
   }
 
@@ -138,9 +183,9 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
 
   override async lstat(path: string, opts?: { cwd?: string }, signal?: AbortSignal): Promise<FsPathInfo | undefined> {
     const caller = callerOf(this.ctx)
-    const route = await this.route(caller, path, opts?.cwd)
+    const route = await this.route(caller, path, opts?.cwd, signal)
     if (!route) return super.lstat(path, opts, signal)
-    return (await remote.ask<FsPathInfo | null>(caller, 'lstat', { ...route, path }, signal)).result ?? undefined
+    return (await remote.ask<FsPathInfo | null>(caller, 'lstat', route, signal)).result ?? undefined
   }
 
   override async readText(target: FsTarget, signal?: AbortSignal): Promise<string> {
@@ -189,18 +234,35 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     const written = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) =>
       remote.write(caller, save, Buffer.from(content), guard, this.config.diffBasisMaxBytes),
     )
+    this.announce(target, written)
     return { ...written, after: content.replaceAll('\r\n', '\n') }
   }
 
   override async editText(target: FsTarget, edit: FsEditRequest, expected?: { version: FsVersion }, signal?: AbortSignal, policy?: SandboxExecutionPolicy): Promise<FsEditOutcome> {
     if (this.savesLocally(target)) return super.editText(target, edit, expected, signal, policy)
-    return this.save(target, policy, signal, 'fs/edit-intent', expected, (caller, save, guard) => remote.edit(caller, save, edit, guard))
+    const edited = await this.save(target, policy, signal, 'fs/edit-intent', expected, (caller, save, guard) => remote.edit(caller, save, edit, guard))
+    this.announce(target, edited)
+    return edited
+  }
+
+  private announce(target: FsTarget, { before, operation }: { before: string | null; operation?: string }): void {
+    const { agent } = callerOf(this.ctx)
+    // DSH's outcomes do not say why they lack the old text.
+    const lacking = operation === 'create' ? 'absent' : 'binary'
+    if (agent) this.ctx.emit('dshremote/saved', agent, fileOf(target) as RemoteFile, before === null ? lacking : { text: before })
   }
 
   private savesLocally(target: FsTarget): boolean {
     if (fileOf(target)) return false
     if (!callerOf(this.ctx).session) return true
     throw new FsError(`cannot write "${target.displayPath}": it is a local file, which a remote session may only read`, 'FS_PERMISSION_DENIED')
+  }
+
+  /** What was learned of a target does not outlast a change to it. */
+  private openToSave(target: FsTarget, policy: SandboxExecutionPolicy | undefined, signal: AbortSignal | undefined): { caller: Caller; save: remote.Save } {
+    const { caller, file } = this.open(target) as { caller: Caller; file: RemoteFile }
+    findings.delete(target)
+    return { caller, save: { file, signal, policy: policy ?? this.ctx.sandboxPolicy.resolve({ session: caller.agent?.session }) } }
   }
 
   /** If a guessed path proves to be another file, DSH must choose the guard for that one. */
@@ -212,15 +274,13 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     guard: Guard,
     attempt: (caller: Caller, save: remote.Save, guard: Guard) => Promise<Outcome>,
   ): Promise<Outcome> {
-    const { caller, file } = this.open(target) as { caller: Caller; file: RemoteFile }
-    findings.delete(target)
-    const save = { file, signal, policy: policy ?? this.ctx.sandboxPolicy.resolve({ session: caller.agent?.session }) }
+    const { caller, save } = this.openToSave(target, policy, signal)
     try {
       return await attempt(caller, save, guard)
     } catch (error) {
       if (((error as Error).cause as ServiceError | undefined)?.code !== 'MOVED') throw error
     }
-    const { result } = await remote.ask<remote.Found>(caller, 'resolve', { cwd: '.', path: file.path }, signal)
+    const { result } = await remote.ask<remote.Found>(caller, 'resolve', { cwd: '.', path: save.file.path }, signal)
     target.targetKey = targetOf(result.target).targetKey
     const rightGuard = await this.ctx.waterfall(guardEvent as 'fs/write-intent', target, caller.tool?.exec, () => undefined)
     return attempt(caller, { ...save, file: result.target }, rightGuard as Guard)
@@ -239,6 +299,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     const { operation, version } = await this.save(target, policy, signal, 'fs/write-intent', intent, (caller, save, guard) =>
       remote.write(caller, save, bytes, guard, 0),
     )
+    this.announce(target, { before: null, operation })
     return { operation, version }
   }
 
@@ -247,19 +308,33 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     return opened ? watch(opened.caller, opened.file, changed, signal) : this.inherited('watch', target, changed, signal)
   }
 
-  async patchText(target: FsTarget, ...rest: unknown[]): Promise<unknown> {
-    if (!this.savesLocally(target)) throw unsupported('patch', target)
-    return this.inherited('patchText', target, ...rest)
+  async patchText(target: FsTarget, hunks: Hunks, expected?: { version: FsVersion }, signal?: AbortSignal, policy?: SandboxExecutionPolicy): Promise<FsEditOutcome> {
+    if (this.savesLocally(target)) return this.inherited('patchText', target, hunks, expected, signal, policy)
+    const { caller, save } = this.openToSave(target, policy, signal)
+    const patched = await patch(caller, save, hunks, expected)
+    this.announce(target, patched)
+    return patched
   }
 
-  async deleteFile(target: FsTarget, ...rest: unknown[]): Promise<unknown> {
-    if (!this.savesLocally(target)) throw unsupported('delete', target)
-    return this.inherited('deleteFile', target, ...rest)
+  async deleteFile(target: FsTarget, expected?: { version: FsVersion }, signal?: AbortSignal, policy?: SandboxExecutionPolicy): Promise<{ before: string | null }> {
+    if (this.savesLocally(target)) return this.inherited('deleteFile', target, expected, signal, policy)
+    const { caller, save } = this.openToSave(target, policy, signal)
+    const deleted = await remote.remove(caller, save, expected, this.config.diffBasisMaxBytes)
+    this.announce(target, deleted)
+    return deleted
   }
 
-  async moveFile(source: FsTarget, destination: FsTarget, ...rest: unknown[]): Promise<unknown> {
-    if (!this.savesLocally(source) || !this.savesLocally(destination)) throw unsupported('move', source)
-    return this.inherited('moveFile', source, destination, ...rest)
+  async moveFile(source: FsTarget, destination: FsTarget, options: MoveOptions, signal?: AbortSignal, policy?: SandboxExecutionPolicy): Promise<MoveOutcome> {
+    if ([source, destination].filter((target) => this.savesLocally(target)).length === 2) {
+      return this.inherited('moveFile', source, destination, options, signal, policy)
+    }
+    if (source.targetKey === destination.targetKey) throw new FsError(`cannot move "${source.displayPath}" to itself`, 'FS_SAME_TARGET' as FsErrorCode)
+    if (fileOf(source)?.machine !== fileOf(destination)?.machine) throw new FsError(`cannot move "${source.displayPath}" to another machine`, 'FS_IO_ERROR')
+    const { caller, save } = this.openToSave(source, policy, signal)
+    const moved = await move(caller, save, this.openToSave(destination, policy, signal).save, options, this.config.diffBasisMaxBytes)
+    this.announce(source, { before: moved.sourceBefore })
+    this.announce(destination, moved.destination)
+    return moved
   }
 
   private inherited<Result>(method: string, ...args: unknown[]): Result {
@@ -269,6 +344,4 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   }
 }
 
-function unsupported(verb: string, target: FsTarget): FsError {
-  return new FsError(`cannot ${verb} "${target.displayPath}": dshremote does not support that on a remote workspace; use another tool`, 'FS_IO_ERROR')
-}
+refuseUnknownMethods(RoutingFileSystem)

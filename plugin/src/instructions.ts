@@ -4,6 +4,7 @@
 import { posix } from 'node:path'
 import type { Context } from '@deepseek-ai/cordis'
 import { remoteSessionOf } from './caller.js'
+import { workingDirectoryOf } from './working-directory.js'
 
 export function findNestedInstructions(ctx: Context): void {
   ctx.on(
@@ -12,8 +13,8 @@ export function findNestedInstructions(ctx: Context): void {
       const decision = await next()
       const session = remoteSessionOf(exec.agent?.session)
       const args = exec.arguments as { file_path?: unknown } | null | undefined
-      if (session && typeof args?.file_path === 'string' && /^\/|\.\./.test(args.file_path) && !args.file_path.startsWith(session.place.top.dir)) {
-        const { path } = session.place
+      if (exec.agent && session && typeof args?.file_path === 'string' && /^\/|\.\./.test(args.file_path) && !args.file_path.startsWith(session.place.top.dir)) {
+        const { path } = workingDirectoryOf(ctx, exec.agent.session, session)
         // The tool and the user's hooks have run, so only observers of the result see this.
         Reflect.set(exec, 'arguments', Object.freeze({ ...args, file_path: posix.relative(path, posix.resolve(path, args.file_path)) }))
       }

@@ -16,12 +16,24 @@ export function closeProbes(session: RemoteSession): void {
 
 /** Null means absent. */
 export async function probe(session: RemoteSession, probes: ProbeWindow, path: string, signal?: AbortSignal): Promise<FsInfo | null> {
-  if (probes.failure === undefined && !probes.answers.has(path)) await fetchAnswers(session, probes, path, signal)
-  const answer = probes.answers.get(path) ?? session.repositories.get(path)
+  // Several parts of DSH probe at once, and the answer under way probably serves them all.
+  while (probes.failure === undefined && !probes.answers.has(path) && probes.fetching) await probes.fetching.catch(() => {})
+  if (probes.failure === undefined && !probes.answers.has(path)) {
+    await (probes.fetching = fetchAnswers(session, probes, path, signal).finally(() => (probes.fetching = undefined)))
+  }
+  const answer = probes.answers.get(path) ?? session.lasting.get(path)
   if (!answer) throw probes.failure
-  if (path.endsWith('/.git')) session.repositories.set(path, answer)
+  if (path.endsWith('/.git') || session.lasting.has(path)) session.lasting.set(path, answer)
   if (answer.error) throw new ServiceError(answer.error)
   return answer.info ?? null
+}
+
+/** What is known of the working folder without a round trip of its own: DSH 0.2 asks before every tool. */
+export async function probeWorkingFolder(session: RemoteSession, inTool: boolean, path: string, signal?: AbortSignal): Promise<FsInfo | undefined> {
+  if (inTool) return session.lasting.get(path)?.info
+  const info = session.probes && (await probe(session, session.probes, path, signal))
+  if (info) session.lasting.set(path, { info })
+  return info ?? undefined
 }
 
 async function fetchAnswers(session: RemoteSession, probes: ProbeWindow, path: string, signal?: AbortSignal): Promise<void> {

@@ -66,9 +66,9 @@ export async function listDir(caller: Caller, dir: RemoteFile, anchor: Place | u
     }))
 }
 
-export async function write(caller: Caller, save: Save, content: Uint8Array, intent: FsWriteIntent | undefined, diffLimit: number): Promise<Omit<FsWriteOutcome, 'after'>> {
+export async function write(caller: Caller, save: Save, content: Uint8Array, intent: FsWriteIntent | undefined, diffLimit: number, mode?: number): Promise<Omit<FsWriteOutcome, 'after'>> {
   const guard = intent?.kind === 'replaceIfVersion' ? { ifVersion: intent.version } : { ifAbsent: intent !== undefined }
-  const { result, first } = await perform(caller, 'write', save, { guard, beforeLimit: content.length < diffLimit ? diffLimit : 0 }, content)
+  const { result, first } = await perform(caller, 'write', save, { guard, mode, beforeLimit: content.length < diffLimit ? diffLimit : 0 }, content)
   return { operation: result.created ? 'create' : 'update', version: result.version, before: result.hasBefore ? first.toString() : null }
 }
 
@@ -77,10 +77,19 @@ export async function edit(caller: Caller, save: Save, request: FsEditRequest, e
   return { version: result.version, before: first.toString(), after: second.toString() }
 }
 
+export async function remove(caller: Caller, save: Save, expected: { version: FsVersion } | undefined, diffLimit: number): Promise<{ before: string | null }> {
+  const { result, first } = await perform(caller, 'delete', save, { guard: { ifVersion: expected?.version }, beforeLimit: diffLimit })
+  return { before: result.hasBefore ? first.toString() : null }
+}
+
+export function policyOf({ mode, workspaceRoot }: SandboxExecutionPolicy): object {
+  return { mode, workspace: workspaceRoot }
+}
+
 async function perform(caller: Caller, operation: string, { file, policy, signal }: Save, request: object, content?: Uint8Array): Promise<Answer<Saved>> {
   try {
     signal?.throwIfAborted()
-    const common = { ...tagOf(caller), target: file, policy: { mode: policy.mode, workspace: policy.workspaceRoot } }
+    const common = { ...tagOf(caller), target: file, policy: policyOf(policy) }
     const { call, cancel } = service.perform<Saved>(operation, { ...common, ...request }, content)
     return await whileListening(signal, cancel, call.gather())
   } catch (error) {

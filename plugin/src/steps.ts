@@ -7,6 +7,7 @@ import type { ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
 import { callerOf, remoteSessionOf, toolCalls, type Facts, type RemoteSession, type ToolCall } from './caller.js'
 import { closeProbes, openProbes } from './probes.js'
 import { service } from './runtime.js'
+import { followSkills } from './skills.js'
 import { fileOf } from './target.js'
 
 /** These run under a timer, which must not count the time to log in. */
@@ -43,19 +44,22 @@ export function followSteps(ctx: Context): void {
     },
     { prepend: true },
   )
+  const checkSkills = followSkills(ctx)
   ctx.on(
     'agent/pre-step',
-    async ({ agent }, next) => {
+    async ({ agent, signal }, next) => {
       const session = remoteSessionOf(agent.session)
       if (!session) return next()
       if (!session.probes) openProbes(session)
-      return next().finally(() => closeProbes(session))
+      return checkSkills(session, signal).then(next).finally(() => closeProbes(session))
     },
     { prepend: true },
   )
   ctx.on('session/event', (source, event) => {
-    const session = event.type === 'turn/end' ? remoteSessionOf(source) : undefined
-    if (session) closeProbes(session)
+    const session = remoteSessionOf(source)
+    // DSH 0.2 starts to probe before the first step, as it writes the prompt.
+    if (session && event.type === 'turn/start') openProbes(session)
+    if (session && event.type === 'turn/end') closeProbes(session)
   })
 
   ctx.on('fs/observed', ({ targetKey }, { kind }) => {

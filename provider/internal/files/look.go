@@ -7,6 +7,7 @@ import (
 	"bytes"
 	_ "embed"
 	"errors"
+	"io/fs"
 	"path"
 	"strconv"
 	"strings"
@@ -71,6 +72,13 @@ func ParseInfo(version string) (*Info, error) {
 		info.Type = Symlink
 	}
 	return info, nil
+}
+
+// Mode is the file's permissions.
+func (i *Info) Mode() fs.FileMode {
+	raw, _, _ := strings.Cut(i.Version, " ")
+	mode, _ := strconv.ParseUint(raw, 16, 32) // ParseInfo has checked it.
+	return fs.FileMode(mode).Perm()
 }
 
 // State is what one look at a path found.

@@ -129,6 +129,17 @@ absent() {
 	[ "$above" != "$1" ] && [ -d "$above" ] && [ -x "$above" ]
 }
 
+# skills DIR...: the version of each skill in those folders, with a fork only if one of them exists.
+skills() {
+	count=$#
+	for path; do
+		[ ! -d "$path" ] || set -- "$@" "$path"/*.md "$path"/*/SKILL.md
+	done
+	shift "$count"
+	section skills
+	[ $# -eq 0 ] || stat -L "$stat_flag" "$stat_format $stat_name" -- "$@" 2>/dev/null
+}
+
 # snapshot LIMIT PATH...: a digit for each path, 0 if it is absent, and a line of
 # stat for each of the others, all with one fork. A "+" before a path asks for
 # its content too.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"strconv"
@@ -45,6 +46,8 @@ type Save struct {
 
 	// Journal may be nil. The outcome of a commit that is cut then stays unknown.
 	Journal *Journal
+
+	remove bool
 }
 
 // Content is what a save writes. Unless Spent, it can be offered again.
@@ -52,6 +55,9 @@ type Content struct {
 	small  []byte
 	stream io.Reader
 	Spent  bool
+
+	// Mode, if set, replaces the mode that the file has or would get.
+	Mode *fs.FileMode
 }
 
 // NewContent reads as much of source as it takes to choose its way to the machine.
@@ -86,11 +92,15 @@ func (s Save) Run(ctx context.Context, bulk Bulk) (Outcome, error) {
 		return strings.TrimSuffix(shell.Command(name, args...), "\n")
 	}
 	conclude := shell.Command("conclude $?", s.Path, stage, strconv.Itoa(InlineRead))
+	publish := func(size int64) string { return s.withMode(stage, step("commit", strconv.FormatInt(size, 10))) }
 
+	if s.remove {
+		return s.commit(ctx, resident, stage, step("unchanged")+" && "+s.removal()+"\n", conclude)
+	}
 	if small := s.Content.small; small != nil {
 		// cat, unlike the builtin, names the cause of a failed write.
 		write := "section write && {\n" + shell.Print(small) + "} | cat >" + shell.Quote(stage+"/new")
-		steps := []string{step("in_position"), step("stage"), write, step("commit", strconv.Itoa(len(small)))}
+		steps := []string{step("in_position"), step("stage"), write, publish(int64(len(small)))}
 		return s.commit(ctx, resident, stage, strings.Join(steps, " && ")+"\n", conclude)
 	}
 
@@ -109,7 +119,18 @@ func (s Save) Run(ctx context.Context, bulk Bulk) (Outcome, error) {
 		return Outcome{}, s.abandon(ctx, resident, stage, forget, err)
 	}
 	// The upload is done, so the commit must get its turn to tidy up even if we are cancelled.
-	return s.commit(context.WithoutCancel(ctx), resident, stage, forget+step("commit", strconv.FormatInt(size, 10))+"\n", conclude)
+	return s.commit(context.WithoutCancel(ctx), resident, stage, forget+publish(size)+"\n", conclude)
+}
+
+// withMode sets the mode before a new file shows, since the content may be
+// private. Afterwards it does so again, for a file that was replaced or is read-only.
+func (s Save) withMode(stage, commit string) string {
+	if s.Content.Mode == nil {
+		return commit
+	}
+	mode := s.Content.Mode.Perm()
+	return fmt.Sprintf("{ chmod %o %s 2>/dev/null; %s; } && { chmod %o %s 2>/dev/null || :; }",
+		mode|0o600, shell.Quote(stage+"/new"), commit, mode, shell.Quote(s.Real))
 }
 
 // stagePath names the staging folder as DSH names its own, so that ignore rules
@@ -222,8 +243,8 @@ func (s Save) failure(step shell.Section, stage string, now State) error {
 		return fmt.Errorf("%w, mkdir '%s'", errno, path.Dir(s.Real))
 	case "stage":
 		return fmt.Errorf("%w, mkdir '%s'", errno, stage)
-	case "open":
-		return fmt.Errorf("%w, open '%s'", errno, s.Real)
+	case "open", "unlink":
+		return fmt.Errorf("%w, %s '%s'", errno, step.Name, s.Real)
 	case "overwrite":
 		return &TornError{errno, stage + "/content"}
 	}

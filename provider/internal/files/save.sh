@@ -161,7 +161,7 @@ put_piece() {
 conclude() {
 	if [ "$1" -eq 0 ]; then
 		section saved
-		rmdir -- "$3"
+		[ ! -d "$3" ] || rmdir -- "$3"
 		look "$2" 0
 	else
 		section refused

@@ -1,6 +1,8 @@
 package files
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -14,19 +16,26 @@ const snapshotRead = 64 << 10
 type Watched struct {
 	Path        string
 	WantContent bool
+
+	// Skills makes a folder's version change with each skill in it too.
+	Skills bool
 }
 
 // Snapshot is the script that stats many paths at once. It must come last.
 func Snapshot(watched []Watched) string {
 	args := []string{strconv.Itoa(snapshotRead)}
+	var skillFolders []string
 	for _, file := range watched {
+		if file.Skills {
+			skillFolders = append(skillFolders, file.Path)
+		}
 		if file.WantContent {
 			args = append(args, "+"+file.Path)
 		} else {
 			args = append(args, file.Path)
 		}
 	}
-	return shell.Command("snapshot", args...)
+	return shell.Command("skills", skillFolders...) + shell.Command("snapshot", args...)
 }
 
 // ParseSnapshot reads the answer to Snapshot. Paths are not resolved. It
@@ -44,6 +53,8 @@ func ParseSnapshot(reply shell.Reply, watched []Watched) (map[string]State, bool
 			var err error
 			if state.Info, err = ParseInfo(versions[0]); err != nil {
 				state.Err = parseFailure(versions[0])
+			} else if file.Skills {
+				state.Info.Version += fmt.Sprintf(" %x", sha256.Sum256([]byte(reply.Line("skills"))))
 			}
 			versions = versions[1:]
 		}

@@ -1,0 +1,107 @@
+import { posix } from 'node:path';
+import { ask } from './remote-fs.js';
+import { service } from './runtime.js';
+import { spell } from './target.js';
+const SIDE_OF_FAILURE = { FS_NOT_FOUND: 'absent', FS_NOT_REGULAR_FILE: 'absent', FS_TOO_LARGE: 'oversized' };
+export class ChangeLog {
+    source;
+    session;
+    differ;
+    limits;
+    records = new Map();
+    turn;
+    constructor(source, session, differ, limits) {
+        this.source = source;
+        this.session = session;
+        this.differ = differ;
+        this.limits = limits;
+    }
+    start(number, root) {
+        this.turn = { number, root, before: new Map(), recorded: false, unrecordedWork: false };
+    }
+    mayHaveChanged() {
+        if (this.turn)
+            this.turn.unrecordedWork = true;
+    }
+    note(file, side) {
+        const { turn } = this;
+        if (!turn || turn.before.has(file.real) || (within('/tmp', file.real) && !within(turn.root.path, file.real)))
+            return;
+        const oversized = typeof side === 'object' && Buffer.byteLength(side.text) > this.limits.maxFileBytes;
+        turn.before.set(file.real, { file: { machine: file.machine, path: file.real, real: file.real }, side: oversized ? 'oversized' : side });
+    }
+    async record() {
+        const { turn } = this;
+        if (!turn?.unrecordedWork)
+            return;
+        turn.unrecordedWork = false;
+        try {
+            const changes = await Promise.all([...turn.before.values()].map(async ({ file, side }) => this.changed(turn, file, side, await this.read(file))));
+            const all = changes.filter((change) => change !== undefined).toSorted((left, right) => (left.display < right.display ? -1 : 1));
+            if (all.length === 0 && !turn.recorded)
+                return;
+            turn.recorded = true;
+            const { seq } = this.source.append('workspace/changes', { turn: turn.number });
+            this.records.set(seq, { summary: summarize(turn, all, this.limits.maxFiles), files: all.slice(0, this.limits.maxFiles) });
+        }
+        catch (error) {
+            service.log(`the list of changed files could not be made: ${error.message}`);
+        }
+    }
+    summary(seq) {
+        return this.records.get(seq)?.summary;
+    }
+    diff(seq, index) {
+        const file = this.records.get(seq)?.files[index];
+        return file && { path: file.path, display: file.display, ...file.comparison };
+    }
+    async read(file) {
+        try {
+            const { first } = await ask({ session: this.session }, 'read', { target: file, maxBytes: this.limits.maxFileBytes });
+            return first.includes(0) ? 'binary' : { text: new TextDecoder().decode(first).replaceAll('\r\n', '\n') };
+        }
+        catch (error) {
+            const side = SIDE_OF_FAILURE[error.code];
+            if (side === undefined)
+                throw error;
+            return side;
+        }
+    }
+    changed({ root }, { real }, before, after) {
+        if (typeof before === 'object' && typeof after === 'object' ? before.text === after.text : before === 'absent' && after === 'absent')
+            return undefined;
+        const relative = within(root.path, real) ? posix.relative(root.path, real) : undefined;
+        return { path: relative ?? spell(this.session.place, real), display: relative ?? real, comparison: this.compare(before, after) };
+    }
+    compare(before, after) {
+        const unreadable = ['oversized', 'binary'].find((kind) => kind === before || kind === after);
+        if (unreadable)
+            return { kind: unreadable };
+        const [old, now] = [linesOf(before), linesOf(after)];
+        const whole = (lines) => lines.map((line) => `${line}\n`).join('');
+        const patch = this.differ.structuredPatch('', '', whole(old), whole(now), undefined, undefined, { context: 3, timeout: this.limits.diffTimeoutMs });
+        const replaced = () => ({
+            oldStart: 1,
+            oldLines: old.length,
+            newStart: 1,
+            newLines: now.length,
+            lines: [...old.map((line) => `-${line}`), ...now.map((line) => `+${line}`)],
+        });
+        return { kind: 'text', before: before !== 'absent', after: after !== 'absent', hunks: patch?.hunks ?? [replaced()], coarse: !patch };
+    }
+}
+function within(dir, path) {
+    return posix.relative(dir, path).split('/')[0] !== '..';
+}
+function linesOf(side) {
+    return typeof side === 'object' && side.text !== '' ? side.text.replace(/\n$/, '').split('\n') : [];
+}
+function summarize({ number, root }, all, maxFiles) {
+    const files = all.map(({ path, display, comparison }) => {
+        const lines = comparison.kind === 'text' ? comparison.hunks.flatMap((hunk) => hunk.lines) : [];
+        const count = (sign) => lines.filter((line) => line.startsWith(sign)).length;
+        return { path, display, added: count('+'), deleted: count('-'), ...(comparison.kind !== 'text' && { [comparison.kind]: true }) };
+    });
+    const sum = (what) => files.reduce((total, file) => total + file[what], 0);
+    return { turn: number, cwd: root.dir, root: root.dir, files: files.slice(0, maxFiles), total: files.length, added: sum('added'), deleted: sum('deleted') };
+}
