@@ -13,7 +13,7 @@ import { anchors } from './runtime.js';
 import { fileError, fileOf, spell, targetOf } from './target.js';
 import { refuseUnknownMethods } from './unknown-methods.js';
 import { watch } from './watch.js';
-const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'apply_patch', 'present']);
+const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skill', 'apply_patch', 'present']);
 const SAVING_TOOLS = new Set(['write', 'edit']);
 const findings = new WeakMap();
 const HIDDEN_FROM_VIEW = /^(\.|node_modules$|__pycache__$)/;

@@ -30,7 +30,7 @@ declare module '@deepseek-ai/cordis' {
 }
 
 /** These tools stat and read straight after they resolve, so one answer serves all three calls. */
-const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'apply_patch', 'present'])
+const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skill', 'apply_patch', 'present'])
 
 /** These tools only save, and a save checks where its path leads, so the service may guess. */
 const SAVING_TOOLS = new Set(['write', 'edit'])
