@@ -78,8 +78,7 @@ export class ChangeLog {
         if (unreadable)
             return { kind: unreadable };
         const [old, now] = [linesOf(before), linesOf(after)];
-        const whole = (lines) => lines.map((line) => `${line}\n`).join('');
-        const patch = this.differ.structuredPatch('', '', whole(old), whole(now), undefined, undefined, { context: 3, timeout: this.limits.diffTimeoutMs });
+        const patch = this.differ.structuredPatch('', '', textOf(old), textOf(now), undefined, undefined, { context: 3, timeout: this.limits.diffTimeoutMs });
         const replaced = () => ({
             oldStart: 1,
             oldLines: old.length,
@@ -95,6 +94,9 @@ function within(dir, path) {
 }
 function linesOf(side) {
     return typeof side === 'object' && side.text !== '' ? side.text.replace(/\n$/, '').split('\n') : [];
+}
+function textOf(lines) {
+    return lines.map((line) => `${line}\n`).join('');
 }
 function summarize({ number, root }, all, maxFiles) {
     const files = all.map(({ path, display, comparison }) => {

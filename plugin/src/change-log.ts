@@ -135,8 +135,7 @@ export class ChangeLog {
     const unreadable = (['oversized', 'binary'] as const).find((kind) => kind === before || kind === after)
     if (unreadable) return { kind: unreadable }
     const [old, now] = [linesOf(before), linesOf(after)]
-    const whole = (lines: string[]): string => lines.map((line) => `${line}\n`).join('')
-    const patch = this.differ.structuredPatch('', '', whole(old), whole(now), undefined, undefined, { context: 3, timeout: this.limits.diffTimeoutMs })
+    const patch = this.differ.structuredPatch('', '', textOf(old), textOf(now), undefined, undefined, { context: 3, timeout: this.limits.diffTimeoutMs })
     const replaced = (): Hunk => ({
       oldStart: 1,
       oldLines: old.length,
@@ -154,6 +153,10 @@ function within(dir: string, path: string): boolean {
 
 function linesOf(side: Side): string[] {
   return typeof side === 'object' && side.text !== '' ? side.text.replace(/\n$/, '').split('\n') : []
+}
+
+function textOf(lines: string[]): string {
+  return lines.map((line) => `${line}\n`).join('')
 }
 
 function summarize({ number, root }: Turn, all: Changed[], maxFiles: number): object {

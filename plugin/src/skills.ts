@@ -3,7 +3,6 @@
 
 import { posix } from 'node:path'
 import type { Context } from '@deepseek-ai/cordis'
-import type {} from '@deepseek-ai/dsh-skill'
 import type { RemoteSession } from './caller.js'
 import { probe } from './probes.js'
 
