@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -59,7 +58,7 @@ func (h *host) announce() *presence.Record {
 	if h.machine == "" || config.StateDir == "" || h.open.Err() != nil {
 		return nil
 	}
-	record, err := presence.Announce(filepath.Join(config.StateDir, "clients"), h.machine, h.folder.Client)
+	record, err := presence.Announce(config.StateDir, h.machine, h.folder.Client)
 	if err != nil {
 		config.Logger.Debug("after a crash, only the lease would end our commands", "machine", h.machine, "error", err)
 	}

@@ -80,7 +80,7 @@ A TARGET is NAME:PATH, or a local path, which goes to a machine if it lies in a 
 		machineCommand(a), workspaceCommand(a), importCommand(a),
 		execCommand(a), bashCommand(a),
 		readCommand(a), writeCommand(a), lsCommand(a), grepCommand(a), globCommand(a),
-		cpCommand(a), forwardCommand(a),
+		cpCommand(a), forwardCommand(a), jobsCommand(a),
 		serveCommand(a), versionCommand(),
 	)
 	completeArguments(a, root)

@@ -3,6 +3,7 @@
 package soak
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func (w *worker) run(m *machine, script string, adjust func(id string, call *ser
 	switch {
 	case err == nil && got.Signal == "":
 		w.report(m, id, true)
-	case says(err, provider.Unavailable, "did not run"):
+	case says(err, provider.Unavailable, "did not run"), errors.Is(err, errFirstConnection):
 		w.report(m, id, false)
 	}
 	return got, err

@@ -80,6 +80,7 @@ func (w *worker) save(f *file, text string, call serve.Call) error {
 	case says(err, provider.IOError, "the file is as it was"):
 		w.count("outcome: a large save was cut, and reported as not made")
 		return nil
+	case errors.Is(err, errFirstConnection):
 	default:
 		f.couldHold, f.version = append(f.couldHold, text), ""
 	}

@@ -18,7 +18,12 @@ import (
 // A call that takes this long has hung.
 const hung = 3 * time.Minute
 
-var errHung = errors.New("the call hung")
+var (
+	errHung = errors.New("the call hung")
+
+	// A service does not wait for a machine that has never answered it.
+	errFirstConnection = errors.New("a new service could not connect, and did nothing")
+)
 
 // worker makes one call at a time, and keeps the model of its own files.
 type worker struct {
@@ -72,6 +77,9 @@ func (w *worker) operate() {
 	switch {
 	case errors.Is(err, serve.ErrStopped) && w.service() != service:
 		w.count("outcome: ended with the service")
+	case errors.Is(err, errFirstConnection):
+		w.count("outcome: " + err.Error())
+		time.Sleep(time.Second)
 	case err != nil:
 		w.t.Errorf("worker %d, %s on %s: %.1000v", w.number, chosen.name, m.name, err)
 	}
@@ -83,7 +91,15 @@ func (w *worker) call(m *machine, call serve.Call) error {
 	arguments := map[string]any{"workspace": m.Anchor, "policy": m.policy()}
 	maps.Copy(arguments, call.Arguments)
 	call.Arguments = arguments
-	return w.service().Do(ctx, call)
+	service := w.service()
+	known := m.answered.Load() == service
+	err := service.Do(ctx, call)
+	if err == nil && call.Operation != "cancel" {
+		m.answered.Store(service)
+	} else if !known && says(err, provider.Unavailable, "cannot connect") {
+		return errFirstConnection
+	}
+	return err
 }
 
 func (m *machine) policy() provider.Policy {

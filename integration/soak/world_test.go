@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -38,8 +39,9 @@ type machine struct {
 	name  string
 	relay *testhost.Relay
 
-	failing  sync.Mutex      // one fault at a time
-	reported map[string]bool // whether a command ran, where the service said; guarded by world.mu
+	answered atomic.Pointer[serve.Service] // the last one that it has answered
+	failing  sync.Mutex                    // one fault at a time
+	reported map[string]bool               // whether a command ran, where the service said; guarded by world.mu
 }
 
 func newWorld(t *testing.T) *world {

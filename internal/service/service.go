@@ -159,7 +159,7 @@ var errLocal = &provider.Error{
 
 func (s *server) locate(dir string) (provider.Place, error) {
 	place, err := s.client.LocateFolder(dir)
-	if err == nil && place.Machine == "" {
+	if err == nil && (place.Machine == "" || s.client.Anchors.Removed(dir)) {
 		return place, errLocal
 	}
 	return place, err

@@ -12,13 +12,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/robustio"
 )
 
-const lockTimeout = 30 * time.Second
+const (
+	lockTimeout = 30 * time.Second
+
+	tempPrefix = ".dshremote-tmp-"
+	// abandonedAfter is far longer than any writer holds its temporary file.
+	abandonedAfter = time.Hour
+)
 
 // DamagedError reports a file that exists but cannot be understood.
 type DamagedError struct {
@@ -88,7 +95,8 @@ func Replace(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".tmp-*")
+	sweep(filepath.Dir(path))
+	temp, err := os.CreateTemp(filepath.Dir(path), tempPrefix+"*")
 	if err != nil {
 		return err
 	}
@@ -100,6 +108,19 @@ func Replace(path string, data []byte) error {
 		_ = os.Remove(temp.Name())
 	}
 	return err
+}
+
+// sweep removes the temporary files of writers that were killed.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), tempPrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // Locked runs change while no other process or goroutine is inside Locked for

@@ -4,6 +4,7 @@
 #
 #   holder    the number of the resident shell that has it; later ones count higher
 #   vacant    that number too, once that shell's link is gone
+#   reaped    present once another client has begun to close it
 #   after.N   who came after holder N: a file if it was a successor, a folder if
 #             its lease ran out. Only one of them can be made
 
@@ -75,7 +76,7 @@ reap() {
 	for client; do
 		for other in "${folder%/*}/$client".*; do
 			# With exec, because a shell keeps a copy of what it merely redirects, and sshd waits for that.
-			[ ! -d "$other" ] || (exec >/dev/null 2>&1 && close_folder "$other" &)
+			true 2>/dev/null >"$other/reaped" && (exec >/dev/null 2>&1 && close_folder "$other" &)
 		done
 	done
 }

@@ -141,6 +141,9 @@ func (j *Job) Run(ctx context.Context, s *shell.Shell) (Result, error) {
 // Release frees the job's output, and its folder too once no process is left. It
 // may take long, and makes no connection. What it misses goes with the private folder.
 func (j *Job) Release(ctx context.Context) {
+	tidy := func(ctx context.Context, script string) (shell.Reply, error) {
+		return j.insist(ctx, j.machine.Await, script)
+	}
 	if j.lingering {
 		stopped := j.stopped.Err() != nil
 		if stopped {
@@ -149,13 +152,13 @@ func (j *Job) Release(ctx context.Context) {
 			case <-ctx.Done():
 			}
 		}
-		_, _ = j.insist(ctx, j.machine.Await, shell.Command("release_output", j.dir))
-		if !stopped || j.waitGone(ctx, j.machine.Await, j.spec.Grace+killPatience) != nil {
+		_, _ = tidy(ctx, shell.Command("release_output", j.dir))
+		if !stopped || awaitEnd(ctx, j.dir, j.spec.Grace+killPatience, tidy) != nil {
 			return
 		}
 	}
 	j.folder.jobs.Add(-1)
-	_, _ = j.insist(ctx, j.machine.Await, shell.Command("release_job", j.dir))
+	_, _ = tidy(ctx, shell.Command("release_job", j.dir))
 }
 
 var signalName = regexp.MustCompile(`^[A-Z0-9+-]{0,12}$`)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -28,8 +29,12 @@ func (j *Job) Stop() {
 	j.stopOnce.Do(func() { go j.kill() })
 }
 
+func stopScript(dir string, grace time.Duration) string {
+	return shell.Command("stop_job", dir, strconv.Itoa(int(grace/tick)))
+}
+
 func (j *Job) kill() {
-	_, _ = j.insist(context.Background(), j.machine.Reach, shell.Command("stop_job", j.dir, strconv.Itoa(int(j.spec.Grace/tick))))
+	_, _ = j.insist(context.Background(), j.machine.Reach, stopScript(j.dir, j.spec.Grace))
 	close(j.stopSent)
 	select {
 	case <-time.After(j.spec.Grace + killPatience):
@@ -55,24 +60,27 @@ func (j *Job) outOfReach(cause error) error {
 
 // WaitGone returns once none of the job's processes is left, or soon if the machine is out of reach.
 func (j *Job) WaitGone(ctx context.Context) error {
-	return j.waitGone(ctx, func(ctx context.Context) (shell.Caller, error) {
+	return awaitEnd(ctx, j.dir, math.MaxInt64, func(ctx context.Context, script string) (shell.Reply, error) {
 		ctx, cancel := context.WithTimeout(ctx, stopPatience)
 		defer cancel()
-		resident, err := j.machine.Reach(ctx)
+		reply, err := j.insist(ctx, j.machine.Reach, script)
 		if err != nil {
-			return nil, FinalError{fmt.Errorf("cannot tell whether the command's processes have ended: %w", shell.ErrLost)}
+			err = fmt.Errorf("cannot tell whether the command's processes have ended: %w", err)
 		}
-		return resident, nil
-	}, 0)
+		return reply, err
+	})
 }
 
-// waitGone gives up after it has seen them alive for limit, unless that is zero.
-func (j *Job) waitGone(ctx context.Context, reach reacher, limit time.Duration) error {
+// awaitEnd gives up once it has seen a job's processes alive for limit.
+func awaitEnd(ctx context.Context, dir string, limit time.Duration, ask func(context.Context, string) (shell.Reply, error)) error {
 	var waited time.Duration
-	for pause := tick / 2; limit == 0 || waited < limit; pause = min(2*pause, time.Second) {
-		reply, err := j.insist(ctx, reach, shell.Command("job_alive", j.dir))
-		if err != nil || !reply.Has("alive") {
+	for pause := tick / 2; waited < limit; pause = min(2*pause, time.Second) {
+		reply, err := ask(ctx, shell.Command("job_alive", dir))
+		if err != nil {
 			return cmp.Or(context.Cause(ctx), err)
+		}
+		if !reply.Has("alive") {
+			return nil
 		}
 		select {
 		case <-time.After(pause):

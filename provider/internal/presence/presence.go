@@ -17,6 +17,8 @@ import (
 	"github.com/dshremote/dshremote/internal/statefile"
 )
 
+const folderName = "clients"
+
 // forgetAfter clears the records of machines that nobody connects to again.
 const forgetAfter = 30 * 24 * time.Hour
 
@@ -28,8 +30,9 @@ type Record struct {
 	lock         *flock.Flock
 }
 
-// Announce records a client, whose name is from crypto/rand.Text, in dir.
-func Announce(dir, machine, client string) (*Record, error) {
+// Announce records a client, whose name is from crypto/rand.Text, in a state folder.
+func Announce(stateDir, machine, client string) (*Record, error) {
+	dir := filepath.Join(stateDir, folderName)
 	r := &Record{dir: dir, machine: machine}
 	r.lock = flock.New(r.file(client))
 	// Between its creation and its lock, a record would pass for a dead client's.
@@ -97,4 +100,13 @@ func (r *Record) Close(tidied bool) {
 	if tidied {
 		_ = os.Remove(r.lock.Path())
 	}
+}
+
+// Machines returns the machine of each record, live or dead.
+func Machines(stateDir string) (machines []string) {
+	entries, _ := os.ReadDir(filepath.Join(stateDir, folderName))
+	for _, entry := range entries {
+		machines = append(machines, strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())))
+	}
+	return machines
 }
