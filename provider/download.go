@@ -3,19 +3,18 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/dshremote/dshremote/provider/internal/files"
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
 
-// maxGrowth is how far content may run past its file's size, as that of a log or
-// of a file in /proc does, before it is taken to be endless.
-const maxGrowth = 256 << 20
+// maxGrowth is how far content may run past twice its file's size, as that of a log or
+// of a file in /proc may, before it is taken to be endless.
+const maxGrowth = 64 << 20
 
 var (
-	errEndless        = fmt.Errorf("its content runs more than %d MiB past its size: read a range of it", maxGrowth>>20)
+	errEndless        = errors.New("its content runs far past its size, and may have no end: read a range of it")
 	errChangedWhenCut = errors.New("the connection was lost, and the file has changed since: read it again")
 )
 
@@ -57,7 +56,7 @@ type downloadSink struct {
 }
 
 func (s *downloadSink) Write(data []byte) (count int, err error) {
-	if err = errEndless; s.done-s.size <= maxGrowth {
+	if err = errEndless; (s.done-maxGrowth)/2 <= s.size {
 		count, err = s.w.Write(data)
 	}
 	s.done, s.failed = s.done+int64(count), err != nil

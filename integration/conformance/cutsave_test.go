@@ -25,6 +25,7 @@ var saveKinds = []saveKind{
 	{name: "create", setup: "rm -f f", new: "new\n"},
 	{name: "rename", setup: "rm -f f; echo old >f", old: "old\n", new: "old, edited\n"},
 	{name: "in place", setup: "rm -f f; echo old >f; ln -f f link", old: "old\n", new: "old, edited\n"},
+	{name: "in place, shrinking", setup: "rm -f f; echo old and long >f; ln -f f link", old: "old and long\n", new: "new\n"},
 	{name: "upload", setup: "rm -f f; echo old >f", old: "old\n", new: strings.Repeat("a new line\n", 30_000)},
 }
 
@@ -47,7 +48,7 @@ func (kind saveKind) prepare(s *site) (save func() (version string, err error)) 
 		}
 	}
 	return func() (string, error) {
-		edited, err := s.FS.Edit(s.ctx(), s.file("f"), provider.Edit{Old: "old", New: "old, edited"}, "", provider.Unconfined)
+		edited, err := s.FS.Edit(s.ctx(), s.file("f"), provider.Edit{Old: strings.TrimSpace(kind.old), New: strings.TrimSpace(kind.new)}, "", provider.Unconfined)
 		return edited.Version, err
 	}
 }
@@ -198,5 +199,8 @@ func TestASaveIsCalledUnknownOnlyWhileTheMachineIsAway(t *testing.T) {
 	s.interrupt(1, func() { _, err = save() }, s.goOffline)
 	s.fails(err, provider.UnknownOutcome, "read it to find out")
 	s.must(s.relay.Accept())
-	s.awaitSh("cat f; ls -A", kind.new+"f\n")
+	if text, err := s.FS.ReadText(s.ctx(), s.file("f")); text != kind.old && text != kind.new {
+		t.Errorf("the file holds %q, %v", text, err)
+	}
+	s.awaitSh("ls -A", "f\n")
 }

@@ -105,7 +105,7 @@ func TestJobsAreListedAndEnded(t *testing.T) {
 			table, _ := s.cli(0, "", "jobs")
 			if strings.Count(table, "running") != 2 || !strings.Contains(table, "  sh -c echo ready; sleep 601") || !strings.Contains(table, "  sleep 602\n") ||
 				strings.Contains(table, "\x1b") {
-				t.Errorf("the list is:\n%s", table)
+				t.Fatalf("the list is:\n%s", table)
 			}
 			var listed []provider.Job
 			printed, _ := s.cli(0, "", "jobs", "box", "--json")

@@ -39,7 +39,8 @@ func ParseList(reply shell.Reply) []Running {
 		dir := string(job[0].Data)
 		id, named := strings.CutPrefix(path.Base(dir), "job-")
 		pid, pidErr := strconv.Atoi(job.Line("pid"))
-		started, startErr := strconv.ParseInt(job.Line("started"), 10, 64)
+		wholeSeconds, _, _ := strings.Cut(job.Line("started"), ".")
+		started, startErr := strconv.ParseInt(wholeSeconds, 10, 64)
 		if !named || len(id) < idLength || strings.ContainsRune(dir, 0) || pidErr != nil || startErr != nil {
 			continue
 		}

@@ -10,7 +10,7 @@ date +%s
 	section job
 	printf %s "$job"
 	section started
-	stat -c %Y -- "$job/pid" || stat -f %m -- "$job/pid"
+	stat -c %Y -- "$job/pid" || stat -f %Fm -- "$job/pid"
 	if read -r held_by <"${job%/*}/holder" && read -r left_by <"${job%/*}/vacant" && [ "$held_by" = "$left_by" ]; then
 		section vacant
 	fi
