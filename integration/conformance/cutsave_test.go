@@ -67,6 +67,9 @@ func (kind saveKind) check(s *site, when, version string, err error) {
 		s.t.Errorf("cut %s, the save gave %v, and the file holds %d bytes: %.40q", when, err, len(got), got)
 	}
 	s.awaitSh("ls -A | grep -v '^f$' | grep -v '^link$' || true", "")
+	if s.t.Failed() {
+		s.t.FailNow()
+	}
 }
 
 func onEverySaveKind(t *testing.T, test func(*site, saveKind)) {

@@ -123,9 +123,11 @@ replace() {
 	[ "$links" = 1 ] && [ "$staged" = "$kept" ] && mv -f -- "$new" "$1" && return
 	# The owner may replace a read-only file, as a rename would. Writing clears the set-id bits.
 	[ -w "$1" ] || chmod u+w "$1" 2>/dev/null
-	overwrite "$1" "$2"
+	# It must not speak to the link: dd fails if that is cut, and waits if it is silent.
+	report=$(overwrite "$1" "$2" 2>&1)
 	overwritten=$?
 	chmod "$permissions" "$1" 2>/dev/null
+	printf '%s\n' "$report"
 	return $overwritten
 }
 
