@@ -11,7 +11,7 @@ SOURCES = git ls-files --cached --others --exclude-standard
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build package release setup quick test lint bench soak demo demo-web clean help
+.PHONY: build package release setup quick test test-windows lint bench soak demo demo-web clean help
 
 build: ## Build bin/dshremote
 	scripts/build.sh $(PLATFORM) bin
@@ -35,6 +35,10 @@ test: setup package ## Run every test, against real sshd and real DSH
 	go test -race $$(go list ./... | grep -v /integration/)
 	npm test
 	go test -race $(AS_ROOT) -count=1 -timeout 20m ./integration/...
+
+test-windows: setup package ## Run DSH for Windows under Wine, with the plugin; needs micromamba
+	@scripts/setup.sh windows
+	go test -tags windowsdsh $(AS_ROOT) -count=1 ./integration/windows
 
 lint: setup ## Check the Go, shell and TypeScript sources
 	@unformatted=$$($(SOURCES) '*.go' | xargs gofmt -l) && [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }
@@ -72,4 +76,4 @@ clean: ## Remove what was built and installed
 	rm -rf bin dist .tools node_modules
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile

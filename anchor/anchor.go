@@ -47,20 +47,20 @@ func (s *Store) root() string { return filepath.Join(s.stateDir, "anchors") }
 
 // Dir returns the folder that mirrors place, whether or not it exists.
 func (s *Store) Dir(place Place) string {
-	parts := []string{s.root(), place.Machine}
-	for name := range strings.SplitSeq(place.Path, "/") {
-		parts = append(parts, escape(name, runtime.GOOS == "windows"))
+	dir := filepath.Join(s.root(), place.Machine)
+	for name := range strings.FieldsFuncSeq(place.Path, func(char rune) bool { return char == '/' }) {
+		dir = folderFor(dir, name, runtime.GOOS == "windows")
 	}
-	return filepath.Join(parts...)
+	return dir
 }
 
 // Create makes the anchor for place, or returns the one that exists.
-func (s *Store) Create(place Place) (string, error) {
+func (s *Store) Create(place Place) (dir string, err error) {
 	if err := place.validate(); err != nil {
 		return "", err
 	}
-	dir := s.Dir(place)
-	return dir, s.locked(func() error {
+	err = s.locked(func() error {
+		dir = s.Dir(place)
 		if err := checkMarker(dir, place); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -69,6 +69,7 @@ func (s *Store) Create(place Place) (string, error) {
 		}
 		return statefile.Write(filepath.Join(dir, markerName), newMarker(place))
 	})
+	return dir, err
 }
 
 // Remove forgets the workspace at place. It deletes only what Create made, and
@@ -124,12 +125,13 @@ func (s *Store) Locate(local string) (place Place, ok bool, err error) {
 	if place, ok = s.mirrored(local); !ok {
 		return s.locateAdopted(local)
 	}
-	for dir := local; dir != s.root(); dir = filepath.Dir(dir) {
+	// By length, because the path may spell the root in another case.
+	for dir := local; len(dir) > len(s.root()); dir = filepath.Dir(dir) {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			continue
 		}
 		expected, _ := s.mirrored(dir)
-		if err := checkMarker(dir, expected); !errors.Is(err, fs.ErrNotExist) {
+		if err := checkMarker(dir, expected); err == nil || !errors.Is(err, fs.ErrNotExist) && !isTwin(s.root(), dir) {
 			return place, true, err
 		}
 	}

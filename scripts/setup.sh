@@ -1,11 +1,12 @@
 #!/bin/sh
 # Installs what the tests, the linters and the demo need. Running it again does nothing.
-# Usage: scripts/setup.sh PART...   where a part is system, dsh, plugin or linter
+# Usage: scripts/setup.sh PART...   where a part is system, dsh, plugin, linter or windows
 # Only `system` touches anything outside this checkout.
 set -eu
 cd "$(dirname "$0")/.."
 
 NODE_VERSION=24
+WINDOWS_NODE_VERSION=22
 PNPM_VERSION=11.29.2
 GOLANGCI_LINT_VERSION=2.12.2
 
@@ -30,6 +31,8 @@ ss iproute2
 ssh openssh-client
 sshd openssh-server
 tcsh tcsh
+wine wine
+wineserver wine64
 zsh zsh
 '
 
@@ -90,6 +93,16 @@ install_dsh() {
 	(cd "$tools/dsh" && CI=true pnpm install --frozen-lockfile --loglevel error)
 }
 
+# Node and DSH as Windows has them, to run under Wine.
+install_windows() {
+	have micromamba || die "Node for Windows comes from conda-forge: put micromamba on PATH"
+	rm -rf "$tools/windows"
+	mkdir -p "$tools/windows/dsh"
+	micromamba create --yes --quiet --prefix "$tools/windows/node" --platform win-64 --no-deps --override-channels --channel conda-forge "nodejs=$WINDOWS_NODE_VERSION"
+	cp scripts/dsh/* "$tools/windows/dsh"
+	(cd "$tools/windows/dsh" && CI=true pnpm install --frozen-lockfile --ignore-scripts --os win32 --cpu x64 --loglevel error)
+}
+
 install_plugin() {
 	npm ci --no-audit --no-fund --loglevel error
 }
@@ -116,7 +129,8 @@ for part in "$@"; do
 		once node "$NODE_VERSION"
 		once plugin "$(cksum <package-lock.json)"
 		;;
+	windows) once windows "$WINDOWS_NODE_VERSION $(cat scripts/dsh/* | cksum)" ;;
 	linter) once linter "$GOLANGCI_LINT_VERSION" ;;
-	*) die "unknown part '$part': use system, dsh, plugin or linter" ;;
+	*) die "unknown part '$part': use system, dsh, plugin, linter or windows" ;;
 	esac
 done

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/dshremote/dshremote/provider"
 )
@@ -49,7 +50,8 @@ func (m *modeFlag) command(cmd *cobra.Command, a *app, target string) (provider.
 func input() io.Reader {
 	stdin, stdinErr := os.Stdin.Stat()
 	null, nullErr := os.Stat(os.DevNull)
-	if stdinErr != nil || nullErr == nil && os.SameFile(stdin, null) {
+	// To Windows, every pipe and console is the same file as NUL.
+	if stdinErr != nil || nullErr == nil && os.SameFile(stdin, null) && stdin.Mode()&os.ModeCharDevice != 0 && !term.IsTerminal(int(os.Stdin.Fd())) {
 		return nil
 	}
 	return os.Stdin

@@ -7,7 +7,13 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+var getConsoleWindow = windows.NewLazySystemDLL("kernel32.dll").NewProc("GetConsoleWindow")
+
 func openTerminal() (terminal, error) {
+	// A process that was started hidden has a console too, at which no one could answer.
+	if window, _, _ := getConsoleWindow.Call(); window == 0 {
+		return terminal{}, errors.New("the console has no window")
+	}
 	in, err := os.OpenFile("CONIN$", os.O_RDWR, 0)
 	if err != nil {
 		return terminal{}, err

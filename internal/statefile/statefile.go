@@ -92,7 +92,7 @@ func Replace(path string, data []byte) error {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := makePrivateFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
 	sweep(filepath.Dir(path))
@@ -126,7 +126,7 @@ func sweep(dir string) {
 // Locked runs change while no other process or goroutine is inside Locked for
 // the same path. Hold it across a read, a change and a write.
 func Locked(path string, change func() error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := makePrivateFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)

@@ -1,6 +1,7 @@
 import { remoteSessionOf } from './caller.js';
 import { config } from './config.js';
 import { service } from './runtime.js';
+import { distributionLines } from './wsl-prompt.js';
 const SECTION = 'dshremote:machine';
 function quote(fact) {
     return JSON.stringify(fact.slice(0, 100));
@@ -11,6 +12,7 @@ function factLines(facts) {
         !facts.bash && 'It has no bash, so the bash tool runs commands with a POSIX sh. Avoid arrays, [[ ]], process substitution and other features of bash.',
         !facts.ripgrep && 'It has no system-wide rg. The glob and grep tools work without it.',
         !facts.confinement.sandbox && 'It has no sandbox, so commands are refused in every permission mode but danger-full-access.',
+        ...(facts.wsl ? distributionLines(facts.wsl) : []),
     ].filter((line) => line !== false);
 }
 function describe(name, facts) {

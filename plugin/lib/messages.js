@@ -1,9 +1,9 @@
 import { remoteSessionOf } from './caller.js';
-function reworded({ place: { top } }, content) {
-    if (!content.some((block) => block.type === 'text' && block.text.includes(top.dir)))
+import { unspell } from './target.js';
+function reworded({ place }, content) {
+    if (!content.some((block) => block.type === 'text' && block.text.includes(place.top.dir)))
         return undefined;
-    const reword = (text) => text.split(`${top.dir}/`).join(top.path.replace(/\/?$/, '/')).split(top.dir).join(top.path);
-    return content.map((block) => (block.type === 'text' ? { ...block, text: reword(block.text) } : block));
+    return content.map((block) => (block.type === 'text' ? { ...block, text: unspell(block.text, place) } : block));
 }
 export function hideAnchorsInMessages(ctx) {
     ctx.on('tools/post-execute', async (exec, result, next) => {

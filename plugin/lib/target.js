@@ -1,4 +1,4 @@
-import { join, posix } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { FsError } from '@deepseek-ai/dsh-fs';
 import { anchors } from './runtime.js';
 import { ServiceError } from './service.js';
@@ -8,7 +8,15 @@ export function targetOf(file, anchor) {
 }
 export function spell({ top }, path) {
     const rest = posix.relative(top.path, path);
-    return rest.split('/')[0] === '..' ? path : join(top.dir, rest);
+    return rest.split('/')[0] === '..' || (sep === '\\' && rest.includes(sep)) ? path : join(top.dir, rest);
+}
+export function withSlashes(path) {
+    return sep === '\\' && /^\\(?!\\)/.test(path) ? path.replaceAll('\\', '/') : path;
+}
+export function unspell(text, { top }) {
+    const [before, ...rests] = text.split(top.dir);
+    const paths = rests.map((rest) => (sep === '/' ? rest : rest.replace(/^\\[^\n"<>]*/, (names) => names.replaceAll('\\', '/'))));
+    return before + paths.map((rest) => (top.path === '/' && rest.startsWith('/') ? rest : top.path + rest)).join('');
 }
 export function fileOf({ targetKey, displayPath }) {
     if (!targetKey.startsWith(KEY))

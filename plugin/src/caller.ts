@@ -24,6 +24,7 @@ export interface Facts {
   bash: boolean
   ripgrep?: string
   confinement: Confinement
+  wsl?: { name: string; automountRoot: string }
 }
 
 /** With neither field, the path is absent. */

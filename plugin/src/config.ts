@@ -1,6 +1,6 @@
 // The plugin's configuration. docs/configuration.md describes each option of the table below.
 
-import { duration, flagsOf, group, number, perMachine, standardSchema, text, toggle, type ValueOf } from './options.js'
+import { duration, flagsOf, group, number, oneOf, perMachine, standardSchema, text, toggle, type ValueOf } from './options.js'
 
 /** An option with a `flag` reaches the service as that flag of `dshremote serve`. */
 const options = group({
@@ -13,6 +13,9 @@ const options = group({
   reconnectWait: { ...duration('30s', '1s', '1h'), flag: '--reconnect-wait' },
   lease: { ...duration('8h', '10s', '720h'), flag: '--lease' },
   terminals: toggle(true),
+  wsl: group({
+    when: oneOf('wsl', 'always', 'never'),
+  }),
   allowTrustedHosts: toggle(false),
   verbose: { ...toggle(false), flag: '--verbose' },
 })

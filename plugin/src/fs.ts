@@ -18,7 +18,7 @@ import * as remote from './remote-fs.js'
 import { move, patch, type Hunks, type MoveOptions, type MoveOutcome } from './remote-patch.js'
 import { anchors } from './runtime.js'
 import type { ServiceError } from './service.js'
-import { fileError, fileOf, spell, targetOf, type RemoteFile } from './target.js'
+import { fileError, fileOf, spell, targetOf, withSlashes, type RemoteFile } from './target.js'
 import { refuseUnknownMethods } from './unknown-methods.js'
 import { watch } from './watch.js'
 
@@ -56,6 +56,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   override async resolve(path: string, opts?: { cwd?: string; signal?: AbortSignal }): Promise<FsTarget> {
     const caller = callerOf(this.ctx)
     if (caller.tool) caller.tool.routed = true
+    if (caller.session) path = withSlashes(path)
     if (opts?.cwd === undefined && leavesTheMachine(caller, path)) throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
     const route = await this.route(caller, path, opts?.cwd, opts?.signal)
     if (!route) return super.resolve(path, opts)

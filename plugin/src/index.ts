@@ -1,6 +1,7 @@
 // The plugin's own row: the service's lifetime, and the hooks that the providers rely on.
 
 import type { Context } from '@deepseek-ai/cordis'
+import { giveBashToRemoteSessions } from './bash-tool.js'
 import { configure, type Config } from './config.js'
 import { findNestedInstructions } from './instructions.js'
 import { describeMachines } from './machine-prompt.js'
@@ -11,6 +12,7 @@ import { followSteps } from './steps.js'
 import { refuseOutsideSubagents } from './subagents.js'
 import { servePage } from './web.js'
 import { followWorkingDirectory } from './working-directory.js'
+import { describeLocalWsl } from './wsl-prompt.js'
 
 export { Config } from './config.js'
 
@@ -25,6 +27,8 @@ export function apply(ctx: Context, config: Config): void {
   refuseOutsideSubagents(ctx)
   hideAnchors(ctx)
   describeMachines(ctx)
+  describeLocalWsl(ctx)
+  giveBashToRemoteSessions(ctx)
   hideAnchorsInMessages(ctx)
   findNestedInstructions(ctx)
   servePage(ctx, config)

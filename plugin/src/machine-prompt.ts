@@ -5,6 +5,7 @@ import type { PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
 import { remoteSessionOf, type Facts, type RemoteSession } from './caller.js'
 import { config } from './config.js'
 import { service } from './runtime.js'
+import { distributionLines } from './wsl-prompt.js'
 
 const SECTION = 'dshremote:machine'
 
@@ -20,6 +21,7 @@ function factLines(facts: Facts): string[] {
     !facts.bash && 'It has no bash, so the bash tool runs commands with a POSIX sh. Avoid arrays, [[ ]], process substitution and other features of bash.',
     !facts.ripgrep && 'It has no system-wide rg. The glob and grep tools work without it.',
     !facts.confinement.sandbox && 'It has no sandbox, so commands are refused in every permission mode but danger-full-access.',
+    ...(facts.wsl ? distributionLines(facts.wsl) : []),
   ].filter((line) => line !== false)
 }
 

@@ -3,12 +3,12 @@
 import type { Context } from '@deepseek-ai/cordis'
 import type { ContentBlock } from '@deepseek-ai/dsh-llm'
 import { remoteSessionOf, type RemoteSession } from './caller.js'
+import { unspell } from './target.js'
 
 /** Undefined if the content does not name the anchor. */
-function reworded({ place: { top } }: RemoteSession, content: readonly ContentBlock[]): ContentBlock[] | undefined {
-  if (!content.some((block) => block.type === 'text' && block.text.includes(top.dir))) return undefined
-  const reword = (text: string): string => text.split(`${top.dir}/`).join(top.path.replace(/\/?$/, '/')).split(top.dir).join(top.path)
-  return content.map((block) => (block.type === 'text' ? { ...block, text: reword(block.text) } : block))
+function reworded({ place }: RemoteSession, content: readonly ContentBlock[]): ContentBlock[] | undefined {
+  if (!content.some((block) => block.type === 'text' && block.text.includes(place.top.dir))) return undefined
+  return content.map((block) => (block.type === 'text' ? { ...block, text: unspell(block.text, place) } : block))
 }
 
 export function hideAnchorsInMessages(ctx: Context): void {

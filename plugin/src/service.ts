@@ -8,6 +8,7 @@ import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 import { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isatty } from 'node:tty'
 import { command, version } from './binary.js'
 
 const FRAME_HEADER = 5
@@ -54,7 +55,8 @@ class Connection {
   private busy = 0
 
   constructor([program, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv, log: (line: string) => void) {
-    this.child = spawn(program, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: true })
+    // On Windows the service shares DSH's console, to ask for passwords there. Without one it gets a hidden one, so that no window flashes.
+    this.child = spawn(program, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: ![0, 1, 2].some(isatty) })
     // A child's stdout is a socket that works both ways, which node:http2 drives natively. Two pipes
     // joined in JavaScript are slower, and crash Node if one closes during a write.
     const socket = this.child.stdout as Socket

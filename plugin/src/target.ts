@@ -1,6 +1,6 @@
 // Remote files as DSH's targets.
 
-import { join, posix } from 'node:path'
+import { join, posix, sep } from 'node:path'
 import { FsError, type FsErrorCode, type FsTarget, type FsTargetKey } from '@deepseek-ai/dsh-fs'
 import type { Place } from './anchors.js'
 import { anchors } from './runtime.js'
@@ -28,7 +28,20 @@ export function targetOf(file: RemoteFile, anchor?: Place): FsTarget {
 
 export function spell({ top }: Place, path: string): string {
   const rest = posix.relative(top.path, path)
-  return rest.split('/')[0] === '..' ? path : join(top.dir, rest)
+  // On Windows a backslash would lead to another file.
+  return rest.split('/')[0] === '..' || (sep === '\\' && rest.includes(sep)) ? path : join(top.dir, rest)
+}
+
+/** On Windows, DSH's own `join` turns a remote path into one like \srv\app. */
+export function withSlashes(path: string): string {
+  return sep === '\\' && /^\\(?!\\)/.test(path) ? path.replaceAll('\\', '/') : path
+}
+
+/** Puts remote paths in place of those that a text spells through an anchor. */
+export function unspell(text: string, { top }: Place): string {
+  const [before, ...rests] = text.split(top.dir)
+  const paths = rests.map((rest) => (sep === '/' ? rest : rest.replace(/^\\[^\n"<>]*/, (names) => names.replaceAll('\\', '/'))))
+  return before + paths.map((rest) => (top.path === '/' && rest.startsWith('/') ? rest : top.path + rest)).join('')
 }
 
 /** Undefined for a local target. */

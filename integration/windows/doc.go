@@ -1,0 +1,2 @@
+// Package windows runs the Windows build under Wine, against real sshd.
+package windows

@@ -1,0 +1,59 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { release, userInfo } from 'node:os';
+import { posix } from 'node:path';
+import { promisify } from 'node:util';
+import { remoteSessionOf } from './caller.js';
+import { config } from './config.js';
+const SECTION = 'dshremote:wsl';
+function quote(fact) {
+    return JSON.stringify(fact.slice(0, 100));
+}
+function commonLines({ name, automountRoot }) {
+    const share = `Windows sees its /home as \\\\wsl.localhost\\${quote(name).slice(1, -1) || 'DISTRIBUTION'}\\home.`;
+    const proxy = 'Behind a proxy, Node 24 heeds HTTP_PROXY and HTTPS_PROXY only with NODE_USE_ENV_PROXY=1.';
+    if (automountRoot === '')
+        return [`${share} No Windows drive is mounted.`, proxy];
+    return [
+        `${share} C:\\work is ${quote(posix.join(automountRoot, 'c/work'))} here, and so on for each drive.`,
+        "On a Windows drive, files may have CRLF line ends, names ignore case, and git may report changes of mode or line ends that are not real: keep each file's line ends, and do not commit such changes. Work there is slow, and the Linux home is the faster place for builds and dependencies.",
+        proxy,
+    ];
+}
+export function distributionLines(distribution) {
+    if (config.wsl.when === 'never')
+        return [];
+    return [`It is the WSL distribution ${quote(distribution.name)} on the user's Windows computer. The file tools also take Windows paths; commands do not.`, ...commonLines(distribution)];
+}
+function insideWsl() {
+    return process.platform === 'linux' && (Boolean(process.env.WSL_DISTRO_NAME) || /microsoft/i.test(release()) && existsSync('/run/WSL'));
+}
+async function localAutomountRoot() {
+    const drive = await promisify(execFile)('/bin/wslpath', ['-u', 'C:/'], { timeout: 5000 }).then(({ stdout }) => stdout.trim(), () => '');
+    return existsSync(drive) ? posix.dirname(drive) : '';
+}
+async function describeThisDistribution() {
+    const name = process.env.WSL_DISTRO_NAME ?? '';
+    const which = name ? `the WSL distribution ${quote(name)}` : 'a WSL distribution';
+    return [
+        `This session runs in ${which} on the user's Windows computer, as user ${quote(userInfo().username)}. Give tools Linux paths.`,
+        ...commonLines({ name, automountRoot: await localAutomountRoot() }),
+    ].join('\n');
+}
+export function describeLocalWsl(ctx) {
+    const { when } = config.wsl;
+    if (!config.prompt.enabled || when === 'never' || (when === 'wsl' && !insideWsl()))
+        return;
+    const text = describeThisDistribution().catch(() => '');
+    ctx.inject(['systemPrompt'], ({ systemPrompt }) => void systemPrompt.section({ name: SECTION, order: config.prompt.order, text: '' }));
+    ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
+        const assembly = await next();
+        if (remoteSessionOf(agent?.session))
+            return assembly;
+        return {
+            ...assembly,
+            sections: assembly.sections.map((section) => (section.name === SECTION ? { ...section, text: '{{local_wsl}}' } : section)),
+            variables: { ...assembly.variables, local_wsl: await text },
+        };
+    });
+}
