@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// underWine lays out a folder in which "node" is Node for Windows. Wine makes no
-// junctions, so DSH's home lies where its packages are found without any.
+// underWine lays out a folder in which "node" is Node for Windows. Wine 8 has neither
+// TCP keepalives nor junctions, so DSH's home lies where its packages are found without any.
 const underWine = `
 	mkdir -p node/bin dsh/home/profiles
 	ln -s "$WINDOWS/dsh/node_modules" dsh/node_modules
@@ -17,12 +17,16 @@ const underWine = `
 	bin=dsh/home/profiles/headless/node_modules/dshremote/bin/windows-amd64
 	mkdir -p $bin
 	cp "$PROGRAM" $bin/dshremote.exe
-	echo "require('fs').symlinkSync = () => {}; require('module').syncBuiltinESMExports()" >node/no-junctions.cjs
+	cat >node/wine.cjs <<-END
+		require('fs').symlinkSync = () => {}
+		require('module').syncBuiltinESMExports()
+		process.binding('tcp_wrap').TCP.prototype.setKeepAlive = () => 0
+	END
 	# Node for Windows cannot open a Unix pipe.
 	cat >node/bin/node <<-END
 		#!/bin/sh
 		log=\$(mktemp -p "$PWD")
-		wine "$WINDOWS/node/node.exe" --require "Z:$PWD/node/no-junctions.cjs" "\$@" </dev/null >"\$log" 2>&1
+		wine "$WINDOWS/node/node.exe" --require "Z:$PWD/node/wine.cjs" "\$@" </dev/null >"\$log" 2>&1
 		status=\$?
 		cat "\$log"
 		exit \$status
