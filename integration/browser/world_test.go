@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/dshremote/dshremote/integration/dsh"
+	"github.com/dshremote/dshremote/integration/fakewsl"
 	"github.com/dshremote/dshremote/integration/model"
 	"github.com/dshremote/dshremote/integration/testhost"
 )
@@ -89,6 +90,13 @@ func (w *world) do(verb string, args []string) (result any, err error) {
 			return nil, err
 		}
 		return ssh.FingerprintSHA256(key), nil
+
+	case "installWSL":
+		w.far.RootSh(w.T, fakewsl.Drives("/mnt"))
+		computer := fakewsl.New(w.T, fakewsl.Habits{Old: true}, w.near.Path("/usr/bin"), "linux")
+		for _, name := range args {
+			computer.Add(name, w.far.Machine)
+		}
 
 	case "cut":
 		w.link.Cut()

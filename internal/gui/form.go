@@ -30,6 +30,10 @@ type form struct {
 	Remember bool     `json:"remember"`
 	Jump     []string `json:"jump"`
 	Color    string   `json:"color"`
+
+	// A WSL distribution has these, with Name, User and Color.
+	Distro        string `json:"distro,omitempty"`
+	AutomountRoot string `json:"automountRoot,omitempty"`
 }
 
 func formOf(m machines.Machine) form {
@@ -37,6 +41,9 @@ func formOf(m machines.Machine) form {
 	f := form{
 		ID: m.ID, Name: m.Name, Host: destination.Host, User: destination.User,
 		Login: loginAgent, Remember: m.Remember, Jump: append([]string{}, m.Jump...), Color: m.Color,
+	}
+	if distro, isDistro := m.Distro(); isDistro {
+		f.Distro, f.User, f.AutomountRoot = distro.Name, distro.User, m.AutomountRoot
 	}
 	if destination.Port != 0 {
 		f.Port = strconv.Itoa(destination.Port)
@@ -60,18 +67,17 @@ func (s *Server) machineOf(f form) (m machines.Machine, err error) {
 		return m, err
 	}
 	others = slices.DeleteFunc(others, func(other machines.Machine) bool { return other.ID == f.ID })
+	if f = f.withTypedDistro(); f.Distro != "" {
+		return f.distroOf(m, others)
+	}
 
 	destination, err := f.destination()
 	if err != nil {
 		return m, err
 	}
 	m.Destination, m.Remember, m.Color = destination.String(), f.Remember, cmp.Or(f.Color, m.Color)
-	m.Name = cmp.Or(strings.TrimSpace(f.Name), machines.FreeName(destination.Host, others))
-	if err := machines.CheckName(m.Name); err != nil {
-		return m, problemf("name", "%v", err)
-	}
-	if slices.ContainsFunc(others, func(other machines.Machine) bool { return strings.EqualFold(other.Name, m.Name) }) {
-		return m, problemf("name.taken", "machine %s already exists: choose another name", m.Name)
+	if m.Name, err = f.name(destination.Host, others); err != nil {
+		return m, err
 	}
 	m.Jump = slices.DeleteFunc(slices.Clone(f.Jump), func(hop string) bool { return strings.TrimSpace(hop) == "" })
 	for _, hop := range m.Jump {
@@ -83,6 +89,18 @@ func (s *Server) machineOf(f form) (m machines.Machine, err error) {
 		return m, err
 	}
 	return m.Normalized()
+}
+
+// name is the typed one, or else is made from host.
+func (f form) name(host string, others []machines.Machine) (string, error) {
+	name := cmp.Or(strings.TrimSpace(f.Name), machines.FreeName(host, others))
+	if err := machines.CheckName(name); err != nil {
+		return "", problemf("name", "%v", err)
+	}
+	if slices.ContainsFunc(others, func(other machines.Machine) bool { return strings.EqualFold(other.Name, name) }) {
+		return "", problemf("name.taken", "machine %s already exists: choose another name", name)
+	}
+	return name, nil
 }
 
 // destination lets the host field hold a whole destination, which wins over the other fields.

@@ -36,6 +36,7 @@ func New(client *dshremote.Client, stateDir string, questions *Questions) *Serve
 		"save": with(s.save), "remove": with(s.remove), "restore": with(s.restore),
 		"connect": with(s.connect), "test": with(s.test),
 		"folders": with(s.folders), "make-folder": with(s.makeFolder), "pick": with(s.pick),
+		"distros": with(s.distros), "use-distro": with(s.useDistro), "pick-local": with(s.pickLocal), "openable": with(s.openable),
 	}
 	return s
 }

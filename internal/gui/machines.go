@@ -89,6 +89,11 @@ func (s *Server) connect(ctx context.Context, request connectRequest) (any, erro
 	if err != nil {
 		return nil, err
 	}
+	if _, isDistro := m.Distro(); isDistro {
+		defer s.questions.wake()
+		_, err := s.client.Locate(ctx, m.Name+":") // The home folder is known once it answers.
+		return nil, err
+	}
 	if request.Password != "" {
 		// Or a remembered password would be sent in its place.
 		if err := s.client.Pool.ForgetSecrets(m.ID); err != nil {

@@ -108,14 +108,16 @@ func (s *Server) look(questions []*question) (view, error) {
 }
 
 func (s *Server) describe(m machines.Machine) *machineView {
-	state := s.client.Pool.State(m.ID)
+	state := s.client.State(m)
 	described := &machineView{Form: formOf(m), Destination: m.Destination, Status: state.Status, Workspaces: []workspaceView{}}
 	if state.Latency > 0 {
 		described.LatencyMs = max(state.Latency.Round(time.Millisecond).Milliseconds(), 1)
 	}
 	if state.Reason != nil {
 		described.Reason = problemOf(state.Reason)
-		described.Reason.Code = cmp.Or(described.Reason.Code, "lost")
+		if described.Form.Distro == "" { // A distribution has no link to lose.
+			described.Reason.Code = cmp.Or(described.Reason.Code, "lost")
+		}
 	}
 	if errors.Is(state.Reason, errNoBrowser) {
 		// There is one now, so the next call may ask.

@@ -5,6 +5,7 @@ import { ColorChoice, unusedColor } from './ColorChoice.js'
 import { TestButton, TestReport, useTest } from './ConnectionTest.js'
 import { Field, headline, Notice, ProblemNotice, Remember } from './controls.js'
 import { Dialog } from './Dialog.js'
+import { DistroDialog } from './DistroDialog.js'
 import { JumpHosts } from './JumpHosts.js'
 import { useLive } from './live.js'
 import { Offers } from './Offers.js'
@@ -16,8 +17,18 @@ const SSH_LINE = /^\s*(\$ )?(\S*[\\/])?ssh(\.exe)?\s+\S/
 
 const route = ({ host, port, user, login, keyFile, jump }: Form): string => JSON.stringify([host, port, user, login, keyFile, jump])
 
+interface Props {
+  initial: Form
+  onSaved?: (id: string) => void
+  onClose: () => void
+}
+
 /** Adds a machine, or edits the one whose form has an id. */
-export function MachineDialog({ initial, onSaved, onClose }: { initial: Form; onSaved?: (id: string) => void; onClose: () => void }) {
+export function MachineDialog(props: Props) {
+  return props.initial.distro ? <DistroDialog {...props} /> : <SshDialog {...props} />
+}
+
+function SshDialog({ initial, onSaved, onClose }: Props) {
   const { machines } = useLive()
   const saved = machines.filter(({ status }) => status !== 'removed').map((machine) => machine.form)
   const [form, setForm] = useState(() => ({ ...initial, color: initial.color || unusedColor(saved.map(({ color }) => color)) }))
@@ -118,7 +129,7 @@ export function MachineDialog({ initial, onSaved, onClose }: { initial: Form; on
           {form.login === 'key' && <Field {...text('keyFile')} placeholder="~/.ssh/id_ed25519" />}
           {form.login === 'password' && <Field label={t('ask.password.label')} type="password" autoComplete="new-password" placeholder={t(initial.id ? 'form.password.unchanged' : 'form.password.placeholder')} value={typedPassword} onText={(typed) => (setPassword(typed), test.clear())} />}
           {(form.login === 'password' || initial.remember) && <Remember checked={form.remember} onToggle={(remember) => change({ remember })} />}
-          <JumpHosts hops={form.jump} saved={saved.filter(({ id }) => id !== form.id)} error={errorOf('jump')} onChange={(jump) => change({ jump })} onEditLogin={setEditedHop} />
+          <JumpHosts hops={form.jump} saved={saved.filter(({ id, distro }) => id !== form.id && !distro)} error={errorOf('jump')} onChange={(jump) => change({ jump })} onEditLogin={setEditedHop} />
           {!faultyField && <ProblemNotice problem={problem} />}
           <TestReport test={test} />
         </div>

@@ -3,6 +3,7 @@ import { useMemo, useState } from 'react'
 import { call, emptyForm, type Form, type Machine } from './api.js'
 import { headline, Particulars, Placeholder, Status, tinted } from './controls.js'
 import type { Flow } from './DirectoryFlow.js'
+import { Distros } from './Distros.js'
 import { FolderBrowser } from './FolderBrowser.js'
 import { hostWorkspaces, type Folder } from './host.js'
 import { Icon } from './Icon.js'
@@ -40,6 +41,7 @@ export function RemoteTab({ flow }: { flow: Flow }) {
   }
   return (
     <>
+      <Distros chosen={machine?.form.distro} onChoose={choose} />
       {machine && source ? (
         <>
           <div className="dr-row dr-machine-bar">

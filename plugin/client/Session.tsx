@@ -1,10 +1,11 @@
 // Shows on which machine a session works.
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState } from 'react'
+import { useEffect, useState } from 'react'
 import { Badge, Status } from './controls.js'
 import { findWorkspace, useLive } from './live.js'
 import { MachineDialog } from './MachineDialog.js'
+import { openPathsOf } from './openPath.js'
 import { t } from './text.js'
 import { Trouble } from './Trouble.js'
 
@@ -21,6 +22,8 @@ function usePlace({ sessionId, useSessions }: SessionProps): ReturnType<typeof f
 /** In the header, which stays in sight while an approval takes the composer's place. */
 export function SessionBadge(props: SessionProps) {
   const place = usePlace(props)
+  const anchor = place?.workspace.anchor
+  useEffect(() => (anchor === undefined ? undefined : openPathsOf(anchor)), [anchor])
   if (!place) return null
   return (
     <span className="dr dr-row" title={`${place.machine.destination}:${place.workspace.path}`}>

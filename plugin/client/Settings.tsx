@@ -2,6 +2,7 @@ import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useRef, useState } from 'react'
 import { emptyForm, type Machine } from './api.js'
 import { Placeholder, ProblemNotice } from './controls.js'
+import { Distros } from './Distros.js'
 import { hostWorkspaces } from './host.js'
 import { Icon } from './Icon.js'
 import { useLive } from './live.js'
@@ -33,6 +34,7 @@ export function Settings() {
         </Button>
       </div>
       <ProblemNotice problem={problem} />
+      <Distros />
       {!loaded && <Placeholder icon="spinner" title={t('loading')} />}
       {loaded && !problem && machines.length === 0 && (
         <div className="dr-card">

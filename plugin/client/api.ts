@@ -21,6 +21,15 @@ export interface Form {
   remember: boolean
   jump: string[]
   color: string
+  /** Set for a WSL distribution, which has no host. */
+  distro?: string
+  automountRoot?: string
+}
+
+export interface Distro {
+  name: string
+  default: boolean
+  running: boolean
 }
 
 export interface Workspace {
@@ -99,6 +108,10 @@ interface Endpoints {
   folders(request: { machine: string; path: string }): { path: string; home: string; folders: string[] }
   'make-folder'(request: { machine: string; path: string; name: string }): string
   pick(request: { machine: string; path: string }): string
+  distros(request: object): Distro[]
+  'use-distro'(request: { distro: string }): string
+  'pick-local'(request: { path: string; distro: string }): string
+  openable(request: { anchor: string; path: string }): string
   'local-picker'(request: object): string | undefined
 }
 

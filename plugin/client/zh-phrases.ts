@@ -12,6 +12,15 @@ export const servicePhrases = {
   'not a directory': '不是文件夹',
   'permission denied': '没有权限',
 
+  'cannot start the WSL distribution [name]: <cause>': '无法启动 WSL 发行版 [name]：<cause>',
+  'wsl.exe said "{text}": <advice>': 'wsl.exe 的输出：{text}。<advice>',
+  '`dshremote machine distros` lists the installed ones': '可用 `dshremote machine distros` 查看已安装的发行版',
+  '[name] is running': '[name] 正在运行',
+  'none is mounted': '未挂载任何驱动器',
+  'under [root]': '位于 [root]',
+  'to use Windows paths, turn [automount] on in /etc/wsl.conf': '如需使用 Windows 路径，请在 /etc/wsl.conf 中启用 [automount]',
+  '{sandbox}, partial: a command can start Windows programs': '{sandbox}，仅部分生效：命令仍可启动 Windows 程序',
+
   'ProxyCommand started': '已启动 ProxyCommand',
   'no answer from [address] within {time}': '[address] 在 {time} 内没有响应',
   'no answer within {time}': '{time} 内没有响应',

@@ -28,7 +28,7 @@ __export(index_exports, {
 module.exports = __toCommonJS(index_exports);
 
 // DirectoryFlow.tsx
-var import_react16 = require("react");
+var import_react18 = require("react");
 
 // Dialog.tsx
 var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -48,6 +48,7 @@ var PATHS = {
   alert: "M8 2.25 14.25 13.25H1.75ZM8 6.5v3M8 11.4v.1",
   lock: "M4.25 7h7.5a1 1 0 0 1 1 1v4.5a1 1 0 0 1-1 1h-7.5a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1ZM5.25 7V5.25a2.75 2.75 0 0 1 5.5 0V7",
   search: "M7.25 2.5a4.75 4.75 0 1 0 0 9.5 4.75 4.75 0 0 0 0-9.5ZM10.75 10.75l3 3",
+  refresh: "M13.25 8a5.25 5.25 0 1 1-1.6-3.77L13.25 5.75M13.25 2.5v3.25H10",
   spinner: "M8 2.5A5.5 5.5 0 1 1 2.5 8"
 };
 function Icon({ name }) {
@@ -63,7 +64,7 @@ var en = {
   retry: "Try again",
   loading: "Loading…",
   "machines.title": "Remote machines",
-  "machines.intro": "The agent works on these machines over SSH, with the same tools as here. Nothing is installed on them.",
+  "machines.intro": "The agent works on these machines over SSH or WSL, with the same tools as here. Nothing is installed on them.",
   "machines.none": "No machines yet",
   "machines.none.hint": "Add any Linux machine that you can reach with ssh.",
   "machine.add": "Add machine",
@@ -89,6 +90,16 @@ var en = {
   "offers.more": "{count} more",
   "offers.importable": "From dsh-remote-development",
   "offers.import": "Import {names}",
+  "wsl.distros": "WSL distributions",
+  "wsl.running": "Running",
+  "wsl.stopped": "Stopped",
+  "wsl.default": "default",
+  "wsl.refresh": "Refresh the distributions",
+  "wsl.runIn": "Run commands in",
+  "wsl.runIn.here": "This computer",
+  "wsl.form.hint": "The WSL distribution {name}. It needs no login.",
+  "wsl.user.placeholder": "The default user",
+  "wsl.automountRoot.placeholder": "As it reports, usually /mnt",
   "remove.title": "Remove {name}?",
   "remove.effect": "Its commands are stopped and its remembered passwords forgotten. No file on the machine is touched.",
   "remove.strands": "These workspaces will be stranded until you add the machine again:",
@@ -116,6 +127,7 @@ var en = {
   "form.jump.add": "Add jump host",
   "form.jump.remove": "Remove jump host {number}",
   "form.jump.login": "Login…",
+  "form.automountRoot": "Folder of the Windows drives",
   "form.color": "Colour",
   "form.color.custom": "Another colour",
   "form.save": "Save",
@@ -146,6 +158,8 @@ var en = {
   "stage.handshake": "Handshake",
   "stage.host key": "Host key",
   "stage.login": "Login",
+  "stage.wsl": "WSL",
+  "stage.drives": "Drives",
   "stage.shell": "Shell",
   "stage.sftp": "SFTP",
   "stage.round trip": "Round trip",
@@ -215,6 +229,8 @@ var en = {
   "problem.keyFile": "Give the path of the key file, not its content.",
   "problem.in-use": "It is a jump host of another machine. Edit or remove that one first.",
   "problem.folder-name": "A folder’s name cannot hold a slash.",
+  "problem.not-on-drive": "Only a folder on a Windows drive can run in a distribution.",
+  "problem.not-openable": "This file is on another machine. Fetch it with dshremote cp.",
   "problem.unattended": "The login needed you while no browser was open.",
   "problem.dismissed": "The login was cancelled.",
   "problem.lost": "The connection was lost. The agent’s next step tries again.",
@@ -288,6 +304,14 @@ var servicePhrases = {
   "not found": "不存在",
   "not a directory": "不是文件夹",
   "permission denied": "没有权限",
+  "cannot start the WSL distribution [name]: <cause>": "无法启动 WSL 发行版 [name]：<cause>",
+  'wsl.exe said "{text}": <advice>': "wsl.exe 的输出：{text}。<advice>",
+  "`dshremote machine distros` lists the installed ones": "可用 `dshremote machine distros` 查看已安装的发行版",
+  "[name] is running": "[name] 正在运行",
+  "none is mounted": "未挂载任何驱动器",
+  "under [root]": "位于 [root]",
+  "to use Windows paths, turn [automount] on in /etc/wsl.conf": "如需使用 Windows 路径，请在 /etc/wsl.conf 中启用 [automount]",
+  "{sandbox}, partial: a command can start Windows programs": "{sandbox}，仅部分生效：命令仍可启动 Windows 程序",
   "ProxyCommand started": "已启动 ProxyCommand",
   "no answer from [address] within {time}": "[address] 在 {time} 内没有响应",
   "no answer within {time}": "{time} 内没有响应",
@@ -373,7 +397,7 @@ var zh = {
   retry: "重试",
   loading: "加载中…",
   "machines.title": "远程主机",
-  "machines.intro": "智能体通过 SSH 在这些主机上工作，工具与本机相同，无需在主机上安装任何软件。",
+  "machines.intro": "智能体通过 SSH 或 WSL 在这些主机上工作，工具与本机相同，无需在主机上安装任何软件。",
   "machines.none": "还没有主机",
   "machines.none.hint": "任何能通过 ssh 访问的 Linux 主机都可以添加。",
   "machine.add": "添加主机",
@@ -399,6 +423,16 @@ var zh = {
   "offers.more": "另外 {count} 个",
   "offers.importable": "来自 dsh-remote-development",
   "offers.import": "导入 {names}",
+  "wsl.distros": "WSL 发行版",
+  "wsl.running": "运行中",
+  "wsl.stopped": "已停止",
+  "wsl.default": "默认",
+  "wsl.refresh": "刷新发行版列表",
+  "wsl.runIn": "命令运行于",
+  "wsl.runIn.here": "本机",
+  "wsl.form.hint": "WSL 发行版 {name}，无需登录。",
+  "wsl.user.placeholder": "默认用户",
+  "wsl.automountRoot.placeholder": "以发行版报告的为准，通常是 /mnt",
   "remove.title": "移除 {name}？",
   "remove.effect": "将停止其上正在运行的命令，并清除已记住的密码。主机上的文件不受影响。",
   "remove.strands": "重新添加该主机之前，以下工作区将不可用：",
@@ -426,6 +460,7 @@ var zh = {
   "form.jump.add": "添加跳板机",
   "form.jump.remove": "移除跳板机 {number}",
   "form.jump.login": "登录方式…",
+  "form.automountRoot": "Windows 驱动器的挂载目录",
   "form.color": "颜色",
   "form.color.custom": "其他颜色",
   "form.save": "保存",
@@ -456,6 +491,8 @@ var zh = {
   "stage.handshake": "握手",
   "stage.host key": "主机密钥",
   "stage.login": "登录",
+  "stage.wsl": "WSL",
+  "stage.drives": "驱动器",
   "stage.shell": "Shell",
   "stage.sftp": "SFTP",
   "stage.round trip": "往返延迟",
@@ -525,6 +562,8 @@ var zh = {
   "problem.keyFile": "请填写密钥文件的路径，而不是其内容。",
   "problem.in-use": "它是另一台主机的跳板机，请先编辑或移除那台主机。",
   "problem.folder-name": "文件夹名称不能包含斜杠。",
+  "problem.not-on-drive": "只有 Windows 驱动器上的文件夹才能在发行版中运行。",
+  "problem.not-openable": "该文件位于另一台主机上，请用 dshremote cp 获取。",
   "problem.unattended": "登录需要你的参与，但当时没有打开浏览器。",
   "problem.dismissed": "登录已取消。",
   "problem.lost": "连接已断开，智能体的下一步操作会自动重试。",
@@ -605,8 +644,8 @@ function Dialog(props) {
 }
 
 // LocalTab.tsx
-var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react9 = require("react");
+var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react10 = require("react");
 
 // api.ts
 var emptyForm = { id: "", name: "", host: "", port: "", user: "", login: "agent", keyFile: "", remember: false, jump: [], color: "" };
@@ -719,294 +758,9 @@ function ProblemNotice({ problem }) {
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Notice, { tone: "error", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Particulars, { problem }) });
 }
 
-// FolderBrowser.tsx
-var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react8 = require("react");
-var import_react_dom2 = require("react-dom");
-
-// FolderList.tsx
-var import_react4 = require("react");
-var import_jsx_runtime4 = require("react/jsx-runtime");
-var ROW_HEIGHT = 32;
-var DRAWN = 40;
-var AHEAD = 10;
-function FolderList({ id, folders, active, onEnter }) {
-  const element = (0, import_react4.useRef)(null);
-  const [topRow, setTopRow] = (0, import_react4.useState)(0);
-  (0, import_react4.useLayoutEffect)(() => {
-    const list = element.current;
-    if (!list) return;
-    const top = Math.max(active, 0) * ROW_HEIGHT;
-    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
-    setTopRow(Math.floor(list.scrollTop / ROW_HEIGHT));
-  }, [active, folders]);
-  const first = Math.max(topRow - AHEAD, 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { ref: element, id, className: "dr-folders", role: "listbox", tabIndex: -1, "aria-label": t("folders.list"), onScroll: (event) => setTopRow(Math.floor(event.currentTarget.scrollTop / ROW_HEIGHT)), children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { role: "presentation", style: { height: folders.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }, children: folders.slice(first, first + DRAWN).map((folder, offset) => /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(
-    "div",
-    {
-      id: `${id}-${first + offset}`,
-      role: "option",
-      "aria-selected": first + offset === active,
-      "aria-posinset": first + offset + 1,
-      "aria-setsize": folders.length,
-      style: { height: ROW_HEIGHT },
-      onClick: (event) => event.detail > 1 || onEnter(folder),
-      children: [
-        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "folder" }),
-        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("bdi", { className: "dr-clip dr-spacer", children: folder.name }),
-        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "chevron" })
-      ]
-    },
-    first + offset
-  )) }) });
-}
-
-// NewFolder.tsx
+// Distros.tsx
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react6 = require("react");
-
-// useAction.ts
 var import_react5 = require("react");
-function useAction() {
-  const [state, setState] = (0, import_react5.useState)({});
-  return {
-    busy: state.busy === true,
-    problem: state.problem,
-    run(work) {
-      if (state.busy) return;
-      setState({ busy: true });
-      work().then(
-        () => setState({}),
-        (error) => setState({ problem: problemOf(error) })
-      );
-    },
-    clear: () => setState(({ busy }) => ({ busy }))
-  };
-}
-
-// NewFolder.tsx
-var import_jsx_runtime5 = require("react/jsx-runtime");
-function NewFolder({ parent, create, onClose }) {
-  const [name, setName] = (0, import_react6.useState)("");
-  const action = useAction();
-  const submit = (event) => {
-    event.preventDefault();
-    action.run(() => create(name.trim()));
-  };
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(Dialog, { title: t("folders.new"), size: "small", onClose, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("p", { className: "dr-subtitle dr-hint", children: parent }),
-    /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("form", { onSubmit: submit, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { className: "dr-body", children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Field, { label: t("folders.new.name"), value: name, error: action.problem && headline(action.problem), onText: (text) => (setName(text), action.clear()), "data-autofocus": true }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("footer", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(import_dsh_client_ui_primitives3.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
-        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(import_dsh_client_ui_primitives3.Button, { variant: "primary", type: "submit", disabled: name.trim() === "", children: t("folders.create") })
-      ] })
-    ] })
-  ] });
-}
-
-// useListing.ts
-var import_react7 = require("react");
-function useListing(source) {
-  const [wanted, setWanted] = (0, import_react7.useState)({});
-  const [shown, setShown] = (0, import_react7.useState)({});
-  (0, import_react7.useEffect)(() => {
-    const superseded = new AbortController();
-    const { signal } = superseded;
-    source.list(wanted.path, signal).then(
-      (listing) => signal.aborted || setShown({ answers: wanted, listing }),
-      (error) => signal.aborted || setShown(({ listing }) => ({ answers: wanted, listing, problem: problemOf(error) }))
-    );
-    return () => superseded.abort();
-  }, [source, wanted]);
-  const loading = shown.answers !== wanted;
-  return { listing: shown.listing, loading, problem: loading ? void 0 : shown.problem, go: (path) => setWanted({ path }), retry: () => setWanted({ ...wanted }) };
-}
-
-// FolderBrowser.tsx
-var import_jsx_runtime6 = require("react/jsx-runtime");
-var ABSOLUTE = /^([/~]|[a-z]:[\\/]|\\\\)/i;
-var ROWS_MOVED = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 };
-function FolderBrowser({ source, recent = [], flow }) {
-  const navigation = useListing(source);
-  const { listing, loading, problem } = navigation;
-  const [filter, setFilter] = (0, import_react8.useState)("");
-  const [active, setActive] = (0, import_react8.useState)(-1);
-  const [showHidden, setShowHidden] = (0, import_react8.useState)(false);
-  const [creating, setCreating] = (0, import_react8.useState)(false);
-  const opening = useAction();
-  const id = (0, import_react8.useId)();
-  const typedPath = pathIn(filter.trim(), listing);
-  const folders = (0, import_react8.useMemo)(() => matching(listing?.entries ?? [], filter.trim(), showHidden), [listing, filter, showHidden]);
-  const listed = listing !== void 0 && !problem && !typedPath && folders.length > 0;
-  const settled = listing !== void 0 && !loading && !problem;
-  const focusFilter = () => document.getElementById(`${id}-filter`)?.focus();
-  const mounted = (0, import_react8.useRef)(true);
-  (0, import_react8.useEffect)(() => {
-    mounted.current = true;
-    if (!document.activeElement?.matches("select, [role=tab]:focus-visible")) focusFilter();
-    return () => void (mounted.current = false);
-  }, []);
-  const type = (text) => {
-    setFilter(text);
-    setActive(text.trim() ? 0 : -1);
-    opening.clear();
-  };
-  const go = (path) => {
-    type("");
-    navigation.go(path);
-    focusFilter();
-  };
-  const enterCreated = (path) => {
-    (0, import_react_dom2.flushSync)(() => setCreating(false));
-    go(path);
-  };
-  const open = (path) => opening.run(async () => {
-    const folder = await source.workspace(path === listing?.path ? path : (await source.list(path)).path);
-    if (mounted.current) flow.onPicked(folder);
-  });
-  const marked = typedPath ?? (settled ? folders[active]?.path : void 0);
-  const target = marked ?? (settled && !filter.trim() ? listing.path : void 0);
-  const busy = flow.busy || opening.busy;
-  const keys = (event) => {
-    const moved = ROWS_MOVED[event.key];
-    const parent = listing?.crumbs.at(problem ? -1 : -2);
-    if (event.nativeEvent.isComposing || busy) return;
-    if (moved !== void 0) setActive(Math.max(0, Math.min(active + moved, folders.length - 1)));
-    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && target) open(target);
-    else if (event.key === "Enter" && marked) go(marked);
-    else if (event.key === "Backspace" && filter === "" && !event.repeat && parent) go(parent.path);
-    else return;
-    event.preventDefault();
-  };
-  const content = () => {
-    if (typedPath) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "folder", title: t("folders.go", { path: typedPath }) });
-    if (problem) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Unlisted, { problem, onBack: listing && (() => go(listing.path)), onRetry: () => (navigation.retry(), focusFilter()) });
-    if (listed) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(FolderList, { id, folders, active, onEnter: (folder) => go(folder.path) });
-    if (!settled) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
-    if (filter.trim()) return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "search", title: t("folders.noMatch", { filter }) });
-    return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Placeholder, { icon: "folder", title: t(listing.entries.length > 0 ? "folders.onlyHidden" : "folders.empty"), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "dr-hint", children: t("folders.empty.hint") }) });
-  };
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dr-body dr-browser", children: [
-      recent.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("flow.recent"), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dr-hint", children: t("flow.recent") }),
-        recent.map(({ name, path }) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "outline", title: path, icon: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "folder" }), onClick: () => go(path), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("bdi", { className: "dr-clip", children: name }) }, path))
-      ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dr-pane", "aria-busy": loading, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dr-row", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Crumbs, { listing, onGo: go }),
-          loading && listed && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "spinner" }),
-          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Input, { id: `${id}-filter`, className: "dr-input", icon: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "search" }), role: "combobox", "aria-label": t("folders.filter"), "aria-controls": id, "aria-expanded": listed, "aria-activedescendant": listed && active >= 0 ? `${id}-${active}` : void 0, placeholder: t("folders.filter"), autoComplete: "off", spellCheck: false, value: filter, onChange: (event) => type(event.target.value), onKeyDown: keys })
-        ] }),
-        content()
-      ] }),
-      listing?.truncated && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "dr-hint", children: t("folders.truncated") }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(ProblemNotice, { problem: opening.problem })
-    ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "plus" }), disabled: !settled || busy, onClick: () => setCreating(true), children: t("folders.new") }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Checkbox, { checked: showHidden, onToggle: (checked) => (setShowHidden(checked), setActive(filter.trim() ? 0 : -1)), children: t("folders.hidden") }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "dr-spacer" }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", disabled: flow.busy, onClick: flow.onCancel, children: t("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "primary", icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "spinner" }) : void 0, disabled: !target || busy, onClick: () => target && open(target), children: t("folders.open") })
-    ] }),
-    creating && listing && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(NewFolder, { parent: listing.path, create: (name) => source.create(listing.path, name).then(enterCreated), onClose: () => setCreating(false) })
-  ] });
-}
-function pathIn(text, listing) {
-  if (listing && /^~($|[\\/])/.test(text)) return listing.home + text.slice(1);
-  if (ABSOLUTE.test(text)) return text;
-  return listing && (text.includes("/") || text === "..") ? `${listing.path.replace(/\/$/, "")}/${text}` : void 0;
-}
-function matching(entries, filter, showHidden) {
-  const wanted = filter.toLowerCase();
-  const visible = showHidden || wanted.startsWith(".") ? entries : entries.filter(({ hidden }) => !hidden);
-  const position = ({ name }) => name.toLowerCase().indexOf(wanted);
-  return [...visible.filter((folder) => position(folder) === 0), ...visible.filter((folder) => position(folder) > 0)];
-}
-function Crumbs({ listing, onGo }) {
-  const element = (0, import_react8.useRef)(null);
-  (0, import_react8.useEffect)(() => void element.current?.scrollTo({ left: element.current.scrollWidth }), [listing]);
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { className: "dr-icon-button", "aria-label": t("folders.home"), title: t("folders.home"), disabled: !listing, onClick: () => listing && onGo(listing.home), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "home" }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("nav", { ref: element, className: "dr-crumbs", "aria-label": t("folders.path"), children: listing?.crumbs.map(({ name, path }, at) => /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("span", { children: [
-      at > 0 && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Icon, { name: "chevron" }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("button", { type: "button", "aria-current": path === listing.path ? "location" : void 0, onClick: () => onGo(path), children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("bdi", { children: name }) })
-    ] }, path)) })
-  ] });
-}
-function Unlisted({ problem, onBack, onRetry }) {
-  const aboutFolder = problem.code.startsWith("FS_");
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(Placeholder, { icon: problem.code === "FS_PERMISSION_DENIED" ? "lock" : "alert", title: headline(problem), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Particulars, { problem }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("span", { className: "dr-actions", children: [
-      onBack && aboutFolder && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "outline", onClick: onBack, children: t("folders.back") }),
-      !(onBack && aboutFolder) && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { size: "sm", variant: "primary", onClick: onRetry, children: t("retry") })
-    ] })
-  ] });
-}
-
-// preferences.ts
-function recall(name) {
-  try {
-    return localStorage.getItem(`dshremote.${name}`) ?? void 0;
-  } catch {
-    return void 0;
-  }
-}
-function keep(name, value) {
-  try {
-    localStorage.setItem(`dshremote.${name}`, value);
-  } catch {
-  }
-}
-
-// LocalTab.tsx
-var import_jsx_runtime7 = require("react/jsx-runtime");
-var thisComputer = {
-  list: (path, signal) => localFolders().listDirectory(path, signal),
-  create: (path, name) => localFolders().createDirectory(path, name),
-  workspace: async (path) => path
-};
-function LocalTab({ flow, asked }) {
-  const [picker, setPicker] = (0, import_react9.useState)();
-  (0, import_react9.useEffect)(() => {
-    call("local-picker", {}).then((kind) => setPicker(kind ?? "browse"), () => setPicker("browse"));
-  }, []);
-  if (picker === void 0) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
-  return picker === "native" ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(NativeChooser, { flow, asked }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(FolderBrowser, { source: thisComputer, flow });
-}
-var showing;
-function NativeChooser({ flow, asked }) {
-  const [waiting, setWaiting] = (0, import_react9.useState)(false);
-  const [problem, setProblem] = (0, import_react9.useState)();
-  const owner = (0, import_react9.useRef)();
-  (0, import_react9.useEffect)(() => {
-    owner.current = flow;
-    return () => owner.current = void 0;
-  });
-  const choose = () => {
-    if (waiting) return;
-    keep("tab", "local");
-    setWaiting(true);
-    setProblem(void 0);
-    showing ??= localFolders().pickDirectory().finally(() => showing = void 0);
-    showing.then(
-      (path) => path === null ? setWaiting(false) : owner.current?.onPicked(path),
-      (error) => (setWaiting(false), setProblem(problemOf(error)))
-    );
-  };
-  (0, import_react9.useEffect)(() => void (asked && choose()), [asked]);
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Placeholder, { icon: waiting ? "spinner" : "folder", title: t(waiting ? "flow.native.waiting" : "flow.native"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(ProblemNotice, { problem }),
-    !waiting && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "primary", autoFocus: !document.activeElement?.matches("[role=tab]:focus-visible"), onClick: choose, children: t("flow.native.open") })
-  ] });
-}
-
-// RemoteTab.tsx
-var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react15 = require("react");
 
 // live.ts
 var RETRY_MS = 2e3;
@@ -1066,13 +820,364 @@ function startWatching() {
   };
 }
 
+// useAction.ts
+var import_react4 = require("react");
+function useAction() {
+  const [state, setState] = (0, import_react4.useState)({});
+  return {
+    busy: state.busy === true,
+    problem: state.problem,
+    run(work) {
+      if (state.busy) return;
+      setState({ busy: true });
+      work().then(
+        () => setState({}),
+        (error) => setState({ problem: problemOf(error) })
+      );
+    },
+    clear: () => setState(({ busy }) => ({ busy }))
+  };
+}
+
+// Distros.tsx
+var import_jsx_runtime4 = require("react/jsx-runtime");
+var lastListed = [];
+function useDistros() {
+  const [distros, setDistros] = (0, import_react5.useState)(lastListed);
+  const refresh = async () => setDistros(lastListed = await call("distros", {}));
+  const connected = useLive().machines.filter(({ form, status }) => form.distro && status === "connected").length;
+  (0, import_react5.useEffect)(() => void refresh().catch(() => {
+  }), [connected]);
+  return { distros, refresh };
+}
+function Distros({ chosen, onChoose }) {
+  const { distros, refresh } = useDistros();
+  const action = useAction();
+  if (distros.length === 0) return null;
+  const use = async (distro) => {
+    const id = await call("use-distro", { distro });
+    connect(id);
+    onChoose?.(id);
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dr-distros", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("wsl.distros"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "dr-hint", children: "WSL" }),
+      distros.map(({ name, running, default: isDefault }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_dsh_client_ui_primitives3.Button, { size: "sm", variant: "outline", "aria-current": name.toLowerCase() === chosen?.toLowerCase(), onClick: () => action.run(() => use(name)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("bdi", { className: "dr-clip", children: name }),
+        " ",
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("span", { className: `dr-status ${running ? "dr-status-connected" : ""}`, children: [
+          t(running ? "wsl.running" : "wsl.stopped"),
+          isDefault && ` · ${t("wsl.default")}`
+        ] })
+      ] }, name)),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(import_dsh_client_ui_primitives3.Button, { size: "sm", icon: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: action.busy ? "spinner" : "refresh" }), "aria-label": t("wsl.refresh"), title: t("wsl.refresh"), onClick: () => action.run(refresh) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(ProblemNotice, { problem: action.problem })
+  ] });
+}
+function RunIn({ value, onChoose }) {
+  const { distros } = useDistros();
+  if (distros.length === 0) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("label", { className: "dr-row dr-machine-bar", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "dr-hint", children: t("wsl.runIn") }),
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("span", { className: "dr-select", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "server" }),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("select", { "aria-label": t("wsl.runIn"), value, onChange: (event) => onChoose(event.target.value), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("option", { value: "", children: t("wsl.runIn.here") }),
+        distros.map(({ name }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("option", { value: name, children: [
+          "WSL · ",
+          name
+        ] }, name))
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "chevron" })
+    ] })
+  ] });
+}
+
+// FolderBrowser.tsx
+var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react9 = require("react");
+var import_react_dom2 = require("react-dom");
+
+// FolderList.tsx
+var import_react6 = require("react");
+var import_jsx_runtime5 = require("react/jsx-runtime");
+var ROW_HEIGHT = 32;
+var DRAWN = 40;
+var AHEAD = 10;
+function FolderList({ id, folders, active, onEnter }) {
+  const element = (0, import_react6.useRef)(null);
+  const [topRow, setTopRow] = (0, import_react6.useState)(0);
+  (0, import_react6.useLayoutEffect)(() => {
+    const list = element.current;
+    if (!list) return;
+    const top = Math.max(active, 0) * ROW_HEIGHT;
+    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
+    setTopRow(Math.floor(list.scrollTop / ROW_HEIGHT));
+  }, [active, folders]);
+  const first = Math.max(topRow - AHEAD, 0);
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { ref: element, id, className: "dr-folders", role: "listbox", tabIndex: -1, "aria-label": t("folders.list"), onScroll: (event) => setTopRow(Math.floor(event.currentTarget.scrollTop / ROW_HEIGHT)), children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { role: "presentation", style: { height: folders.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }, children: folders.slice(first, first + DRAWN).map((folder, offset) => /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)(
+    "div",
+    {
+      id: `${id}-${first + offset}`,
+      role: "option",
+      "aria-selected": first + offset === active,
+      "aria-posinset": first + offset + 1,
+      "aria-setsize": folders.length,
+      style: { height: ROW_HEIGHT },
+      onClick: (event) => event.detail > 1 || onEnter(folder),
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Icon, { name: "folder" }),
+        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("bdi", { className: "dr-clip dr-spacer", children: folder.name }),
+        /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Icon, { name: "chevron" })
+      ]
+    },
+    first + offset
+  )) }) });
+}
+
+// NewFolder.tsx
+var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react7 = require("react");
+var import_jsx_runtime6 = require("react/jsx-runtime");
+function NewFolder({ parent, create, onClose }) {
+  const [name, setName] = (0, import_react7.useState)("");
+  const action = useAction();
+  const submit = (event) => {
+    event.preventDefault();
+    action.run(() => create(name.trim()));
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(Dialog, { title: t("folders.new"), size: "small", onClose, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "dr-subtitle dr-hint", children: parent }),
+    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("form", { onSubmit: submit, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { className: "dr-body", children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Field, { label: t("folders.new.name"), value: name, error: action.problem && headline(action.problem), onText: (text) => (setName(text), action.clear()), "data-autofocus": true }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("footer", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "primary", type: "submit", disabled: name.trim() === "", children: t("folders.create") })
+      ] })
+    ] })
+  ] });
+}
+
+// useListing.ts
+var import_react8 = require("react");
+function useListing(source) {
+  const [wanted, setWanted] = (0, import_react8.useState)({});
+  const [shown, setShown] = (0, import_react8.useState)({});
+  (0, import_react8.useEffect)(() => {
+    const superseded = new AbortController();
+    const { signal } = superseded;
+    source.list(wanted.path, signal).then(
+      (listing) => signal.aborted || setShown({ answers: wanted, listing }),
+      (error) => signal.aborted || setShown(({ listing }) => ({ answers: wanted, listing, problem: problemOf(error) }))
+    );
+    return () => superseded.abort();
+  }, [source, wanted]);
+  const loading = shown.answers !== wanted;
+  return { listing: shown.listing, loading, problem: loading ? void 0 : shown.problem, go: (path) => setWanted({ path }), retry: () => setWanted({ ...wanted }) };
+}
+
+// FolderBrowser.tsx
+var import_jsx_runtime7 = require("react/jsx-runtime");
+var ABSOLUTE = /^([/~]|[a-z]:[\\/]|\\\\)/i;
+var ROWS_MOVED = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 };
+function FolderBrowser({ source, recent = [], flow }) {
+  const navigation = useListing(source);
+  const { listing, loading, problem } = navigation;
+  const [filter, setFilter] = (0, import_react9.useState)("");
+  const [active, setActive] = (0, import_react9.useState)(-1);
+  const [showHidden, setShowHidden] = (0, import_react9.useState)(false);
+  const [creating, setCreating] = (0, import_react9.useState)(false);
+  const opening = useAction();
+  const id = (0, import_react9.useId)();
+  const typedPath = pathIn(filter.trim(), listing);
+  const folders = (0, import_react9.useMemo)(() => matching(listing?.entries ?? [], filter.trim(), showHidden), [listing, filter, showHidden]);
+  const listed = listing !== void 0 && !problem && !typedPath && folders.length > 0;
+  const settled = listing !== void 0 && !loading && !problem;
+  const focusFilter = () => document.getElementById(`${id}-filter`)?.focus();
+  const mounted = (0, import_react9.useRef)(true);
+  (0, import_react9.useEffect)(() => {
+    mounted.current = true;
+    if (!document.activeElement?.matches("select, [role=tab]:focus-visible")) focusFilter();
+    return () => void (mounted.current = false);
+  }, []);
+  const type = (text) => {
+    setFilter(text);
+    setActive(text.trim() ? 0 : -1);
+    opening.clear();
+  };
+  const go = (path) => {
+    type("");
+    navigation.go(path);
+    focusFilter();
+  };
+  const enterCreated = (path) => {
+    (0, import_react_dom2.flushSync)(() => setCreating(false));
+    go(path);
+  };
+  const open = (path) => opening.run(async () => {
+    const folder = await source.workspace(path === listing?.path ? path : (await source.list(path)).path);
+    if (mounted.current) flow.onPicked(folder);
+  });
+  const marked = typedPath ?? (settled ? folders[active]?.path : void 0);
+  const target = marked ?? (settled && !filter.trim() ? listing.path : void 0);
+  const busy = flow.busy || opening.busy;
+  const keys = (event) => {
+    const moved = ROWS_MOVED[event.key];
+    const parent = listing?.crumbs.at(problem ? -1 : -2);
+    if (event.nativeEvent.isComposing || busy) return;
+    if (moved !== void 0) setActive(Math.max(0, Math.min(active + moved, folders.length - 1)));
+    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && target) open(target);
+    else if (event.key === "Enter" && marked) go(marked);
+    else if (event.key === "Backspace" && filter === "" && !event.repeat && parent) go(parent.path);
+    else return;
+    event.preventDefault();
+  };
+  const content = () => {
+    if (typedPath) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: "folder", title: t("folders.go", { path: typedPath }) });
+    if (problem) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Unlisted, { problem, onBack: listing && (() => go(listing.path)), onRetry: () => (navigation.retry(), focusFilter()) });
+    if (listed) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(FolderList, { id, folders, active, onEnter: (folder) => go(folder.path) });
+    if (!settled) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
+    if (filter.trim()) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: "search", title: t("folders.noMatch", { filter }) });
+    return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Placeholder, { icon: "folder", title: t(listing.entries.length > 0 ? "folders.onlyHidden" : "folders.empty"), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "dr-hint", children: t("folders.empty.hint") }) });
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { className: "dr-body dr-browser", children: [
+      recent.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("flow.recent"), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "dr-hint", children: t("flow.recent") }),
+        recent.map(({ name, path }) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { size: "sm", variant: "outline", title: path, icon: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "folder" }), onClick: () => go(path), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("bdi", { className: "dr-clip", children: name }) }, path))
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { className: "dr-pane", "aria-busy": loading, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { className: "dr-row", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Crumbs, { listing, onGo: go }),
+          loading && listed && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "spinner" }),
+          /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Input, { id: `${id}-filter`, className: "dr-input", icon: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "search" }), role: "combobox", "aria-label": t("folders.filter"), "aria-controls": id, "aria-expanded": listed, "aria-activedescendant": listed && active >= 0 ? `${id}-${active}` : void 0, placeholder: t("folders.filter"), autoComplete: "off", spellCheck: false, value: filter, onChange: (event) => type(event.target.value), onKeyDown: keys })
+        ] }),
+        content()
+      ] }),
+      listing?.truncated && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "dr-hint", children: t("folders.truncated") }),
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(ProblemNotice, { problem: opening.problem })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "plus" }), disabled: !settled || busy, onClick: () => setCreating(true), children: t("folders.new") }),
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Checkbox, { checked: showHidden, onToggle: (checked) => (setShowHidden(checked), setActive(filter.trim() ? 0 : -1)), children: t("folders.hidden") }),
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "dr-spacer" }),
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", disabled: flow.busy, onClick: flow.onCancel, children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "primary", icon: busy ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "spinner" }) : void 0, disabled: !target || busy, onClick: () => target && open(target), children: t("folders.open") })
+    ] }),
+    creating && listing && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(NewFolder, { parent: listing.path, create: (name) => source.create(listing.path, name).then(enterCreated), onClose: () => setCreating(false) })
+  ] });
+}
+function pathIn(text, listing) {
+  if (listing && /^~($|[\\/])/.test(text)) return listing.home + text.slice(1);
+  if (ABSOLUTE.test(text)) return text;
+  return listing && (text.includes("/") || text === "..") ? `${listing.path.replace(/\/$/, "")}/${text}` : void 0;
+}
+function matching(entries, filter, showHidden) {
+  const wanted = filter.toLowerCase();
+  const visible = showHidden || wanted.startsWith(".") ? entries : entries.filter(({ hidden }) => !hidden);
+  const position = ({ name }) => name.toLowerCase().indexOf(wanted);
+  return [...visible.filter((folder) => position(folder) === 0), ...visible.filter((folder) => position(folder) > 0)];
+}
+function Crumbs({ listing, onGo }) {
+  const element = (0, import_react9.useRef)(null);
+  (0, import_react9.useEffect)(() => void element.current?.scrollTo({ left: element.current.scrollWidth }), [listing]);
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { className: "dr-icon-button", "aria-label": t("folders.home"), title: t("folders.home"), disabled: !listing, onClick: () => listing && onGo(listing.home), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "home" }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("nav", { ref: element, className: "dr-crumbs", "aria-label": t("folders.path"), children: listing?.crumbs.map(({ name, path }, at) => /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { children: [
+      at > 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Icon, { name: "chevron" }),
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("button", { type: "button", "aria-current": path === listing.path ? "location" : void 0, onClick: () => onGo(path), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("bdi", { children: name }) })
+    ] }, path)) })
+  ] });
+}
+function Unlisted({ problem, onBack, onRetry }) {
+  const aboutFolder = problem.code.startsWith("FS_");
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Placeholder, { icon: problem.code === "FS_PERMISSION_DENIED" ? "lock" : "alert", title: headline(problem), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Particulars, { problem }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { className: "dr-actions", children: [
+      onBack && aboutFolder && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { size: "sm", variant: "outline", onClick: onBack, children: t("folders.back") }),
+      !(onBack && aboutFolder) && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives5.Button, { size: "sm", variant: "primary", onClick: onRetry, children: t("retry") })
+    ] })
+  ] });
+}
+
+// preferences.ts
+function recall(name) {
+  try {
+    return localStorage.getItem(`dshremote.${name}`) ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+function keep(name, value) {
+  try {
+    localStorage.setItem(`dshremote.${name}`, value);
+  } catch {
+  }
+}
+
+// LocalTab.tsx
+var import_jsx_runtime8 = require("react/jsx-runtime");
+var WSL_SHARE = /^[\\/]{2}(\?[\\/]UNC[\\/])?wsl(\.localhost|\$)[\\/]/i;
+async function workspaceFor(path, distro) {
+  return distro || WSL_SHARE.test(path) ? call("pick-local", { path, distro }) : path;
+}
+function LocalTab({ flow, asked }) {
+  const [picker, setPicker] = (0, import_react10.useState)();
+  (0, import_react10.useEffect)(() => {
+    call("local-picker", {}).then((kind) => setPicker(kind ?? "browse"), () => setPicker("browse"));
+  }, []);
+  const [distro, setDistro] = (0, import_react10.useState)("");
+  const runIn = (0, import_react10.useRef)(distro);
+  const [source] = (0, import_react10.useState)({
+    list: (path, signal) => localFolders().listDirectory(path, signal),
+    create: (path, name) => localFolders().createDirectory(path, name),
+    workspace: (path) => workspaceFor(path, runIn.current)
+  });
+  if (picker === void 0) return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Placeholder, { icon: "spinner", title: t("loading") });
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(RunIn, { value: distro, onChoose: (chosen) => setDistro(runIn.current = chosen) }),
+    picker === "native" ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(NativeChooser, { source, flow, asked }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(FolderBrowser, { source, flow })
+  ] });
+}
+var showing;
+function NativeChooser({ source, flow, asked }) {
+  const [waiting, setWaiting] = (0, import_react10.useState)(false);
+  const [problem, setProblem] = (0, import_react10.useState)();
+  const owner = (0, import_react10.useRef)();
+  (0, import_react10.useEffect)(() => {
+    owner.current = flow;
+    return () => owner.current = void 0;
+  });
+  const choose = () => {
+    if (waiting) return;
+    keep("tab", "local");
+    setWaiting(true);
+    setProblem(void 0);
+    showing ??= localFolders().pickDirectory().finally(() => showing = void 0);
+    showing.then((path) => path === null || !owner.current ? null : source.workspace(path)).then(
+      (path) => path === null ? setWaiting(false) : owner.current?.onPicked(path),
+      (error) => (setWaiting(false), setProblem(problemOf(error)))
+    );
+  };
+  (0, import_react10.useEffect)(() => void (asked && choose()), [asked]);
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Placeholder, { icon: waiting ? "spinner" : "folder", title: t(waiting ? "flow.native.waiting" : "flow.native"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(ProblemNotice, { problem }),
+    !waiting && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "primary", autoFocus: !document.activeElement?.matches("[role=tab]:focus-visible"), onClick: choose, children: t("flow.native.open") })
+  ] });
+}
+
+// RemoteTab.tsx
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react17 = require("react");
+
 // MachineDialog.tsx
-var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react16 = require("react");
 
 // ColorChoice.tsx
-var import_react10 = require("react");
-var import_jsx_runtime8 = require("react/jsx-runtime");
+var import_react11 = require("react");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 var PALETTE = [
   ["blue", "#2f81f7"],
   ["orange", "#d1711f"],
@@ -1087,27 +1192,27 @@ function unusedColor(used) {
   return PALETTE.find(([, color]) => !used.includes(color))?.[1] ?? "";
 }
 function ColorChoice({ value, onChoose }) {
-  const group = (0, import_react10.useId)();
+  const group = (0, import_react11.useId)();
   const custom = value !== "" && !PALETTE.some(([, color]) => color === value);
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("fieldset", { className: "dr-field", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("legend", { children: t("form.color") }),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "dr-swatches", children: [
-      PALETTE.map(([name, color]) => /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("input", { type: "radio", name: group, "aria-label": t(`color.${name}`), style: tinted(color), checked: color === value, onChange: () => onChoose(color) }, name)),
-      /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("input", { type: "color", "aria-label": t("form.color.custom"), "data-chosen": custom, style: tinted(value), value: /^#.{6}$/.test(value) ? value : "#808080", onChange: (event) => onChoose(event.target.value) })
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("fieldset", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("legend", { children: t("form.color") }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "dr-swatches", children: [
+      PALETTE.map(([name, color]) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("input", { type: "radio", name: group, "aria-label": t(`color.${name}`), style: tinted(color), checked: color === value, onChange: () => onChoose(color) }, name)),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("input", { type: "color", "aria-label": t("form.color.custom"), "data-chosen": custom, style: tinted(value), value: /^#.{6}$/.test(value) ? value : "#808080", onChange: (event) => onChoose(event.target.value) })
     ] })
   ] });
 }
 
 // ConnectionTest.tsx
-var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react11 = require("react");
-var import_jsx_runtime9 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react12 = require("react");
+var import_jsx_runtime10 = require("react/jsx-runtime");
 function useTest() {
-  const [state, setState] = (0, import_react11.useState)({ phase: "idle" });
-  const running = (0, import_react11.useRef)();
-  (0, import_react11.useEffect)(() => () => running.current?.abort(), []);
+  const [state, setState] = (0, import_react12.useState)({ phase: "idle" });
+  const running = (0, import_react12.useRef)();
+  (0, import_react12.useEffect)(() => () => running.current?.abort(), []);
   const { tests } = useLive();
-  const seen = (0, import_react11.useRef)([]);
+  const seen = (0, import_react12.useRef)([]);
   if (state.phase === "running") seen.current = tests[state.run] ?? seen.current;
   const replace = (next) => {
     running.current?.abort();
@@ -1133,7 +1238,7 @@ function useTest() {
 }
 function TestButton({ test, size, onStart }) {
   const running = test.phase === "running";
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size, onClick: running ? test.cancel : onStart, children: t(running ? "test.cancel" : "test.start") });
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size, onClick: running ? test.cancel : onStart, children: t(running ? "test.cancel" : "test.start") });
 }
 var MARKS = {
   ok: { icon: "check", label: "test.ok" },
@@ -1141,66 +1246,118 @@ var MARKS = {
   failed: { icon: "close", label: "test.step.failed" }
 };
 function TestReport({ test: { phase, steps } }) {
-  const end = (0, import_react11.useRef)(null);
-  (0, import_react11.useEffect)(() => void end.current?.scrollIntoView({ block: "nearest" }), [phase, steps.length]);
+  const end = (0, import_react12.useRef)(null);
+  (0, import_react12.useEffect)(() => void end.current?.scrollIntoView({ block: "nearest" }), [phase, steps.length]);
   if (phase === "idle") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("section", { className: "dr-test", "aria-label": t("test.title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("ol", { children: steps.map((step, at) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("li", { className: `dr-step-${step.status}`, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { role: "img", "aria-label": t(MARKS[step.status].label), children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: MARKS[step.status].icon }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: stageName(step) }),
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "dr-step-detail", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("section", { className: "dr-test", "aria-label": t("test.title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("ol", { children: steps.map((step, at) => /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("li", { className: `dr-step-${step.status}`, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { role: "img", "aria-label": t(MARKS[step.status].label), children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: MARKS[step.status].icon }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: stageName(step) }),
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("span", { className: "dr-step-detail", children: [
         step.stage === "round trip" && step.status === "ok" ? "" : spoken(step.detail),
-        step.status === "warning" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: advice(step.stage, step.fix) })
+        step.status === "warning" && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: advice(step.stage, step.fix) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "dr-step-time", children: step.ms !== void 0 && `${step.ms < 10 ? step.ms.toFixed(1) : Math.round(step.ms)} ms` })
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "dr-step-time", children: step.ms !== void 0 && `${step.ms < 10 ? step.ms.toFixed(1) : Math.round(step.ms)} ms` })
     ] }, at)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { ref: end, role: "status", className: "dr-verdict", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Verdict, { phase, steps }) })
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", { ref: end, role: "status", className: "dr-verdict", children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Verdict, { phase, steps }) })
   ] });
 }
 function Verdict({ phase, steps }) {
-  if (phase === "cancelled") return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { children: t("test.cancelled") });
+  if (phase === "cancelled") return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("p", { children: t("test.cancelled") });
   const failed = steps.find((step) => step.status === "failed");
   const [icon, tone, text] = phase === "running" ? ["spinner", "running", t("test.running")] : failed ? ["close", "failed", t("test.failed", { stage: stageName(failed) })] : ["check", "ok", t(steps.some((step) => step.status === "warning") ? "test.limited" : "test.passed")];
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { className: `dr-step-${tone}`, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: icon }),
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("p", { className: `dr-step-${tone}`, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: icon }),
       text
     ] }),
-    failed && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: advice(failed.stage, failed.fix) })
+    failed && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: advice(failed.stage, failed.fix) })
   ] });
 }
 
+// DistroDialog.tsx
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react13 = require("react");
+var import_jsx_runtime11 = require("react/jsx-runtime");
+function DistroDialog({ initial, onSaved, onClose }) {
+  const [form, setForm] = (0, import_react13.useState)(initial);
+  const action = useAction();
+  const test = useTest();
+  const problem = action.problem ?? test.problem;
+  const faultyField = ["user", "name"].find((field) => problem?.code.split(".")[0] === field);
+  const change = (fields) => {
+    setForm({ ...form, ...fields });
+    action.clear();
+    test.clear();
+  };
+  const text = (field) => ({
+    label: t(`form.${field}`),
+    value: form[field] ?? "",
+    error: problem && field === faultyField ? headline(problem) : void 0,
+    onText: (value) => change({ [field]: value })
+  });
+  const save = (event) => {
+    event.preventDefault();
+    action.run(async () => {
+      const id = await call("save", form);
+      onSaved?.(id);
+      onClose();
+    });
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Dialog, { title: t("machine.edit.title", { name: initial.name }), size: "medium", onClose, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("form", { onSubmit: save, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-body", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { className: "dr-hint", children: t("wsl.form.hint", { name: form.distro ?? "" }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-columns", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Field, { ...text("user"), placeholder: t("wsl.user.placeholder"), "data-autofocus": true }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Field, { ...text("name"), placeholder: form.distro })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-columns", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Field, { ...text("automountRoot"), placeholder: t("wsl.automountRoot.placeholder") }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(ColorChoice, { value: form.color, onChoose: (color) => change({ color }) })
+      ] }),
+      !faultyField && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(ProblemNotice, { problem }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(TestReport, { test })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(TestButton, { test, onStart: () => (action.clear(), test.start(form, "")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-spacer" }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "primary", type: "submit", children: t("form.save") })
+    ] })
+  ] }) });
+}
+
 // JumpHosts.tsx
-var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react12 = require("react");
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react14 = require("react");
+var import_jsx_runtime12 = require("react/jsx-runtime");
 function JumpHosts(props) {
   const { hops, onChange } = props;
-  const suggestions = (0, import_react12.useId)();
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("fieldset", { className: "dr-field", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("legend", { hidden: hops.length === 0, children: t("form.jump") }),
-    hops.map((hop, at) => /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "dr-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Input, { className: "dr-input", list: suggestions, autoFocus: hop === "", spellCheck: false, "aria-label": t("form.jump.number", { number: at + 1 }), placeholder: t("form.jump.placeholder"), value: hop, onChange: (event) => onChange(hops.with(at, event.target.value)) }),
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Button, { size: "sm", variant: "outline", onClick: () => props.onEditLogin(at), children: t("form.jump.login") }),
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Button, { className: "dr-icon-button", "aria-label": t("form.jump.remove", { number: at + 1 }), onClick: () => onChange(hops.toSpliced(at, 1)), children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: "close" }) })
+  const suggestions = (0, import_react14.useId)();
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("fieldset", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("legend", { hidden: hops.length === 0, children: t("form.jump") }),
+    hops.map((hop, at) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Input, { className: "dr-input", list: suggestions, autoFocus: hop === "", spellCheck: false, "aria-label": t("form.jump.number", { number: at + 1 }), placeholder: t("form.jump.placeholder"), value: hop, onChange: (event) => onChange(hops.with(at, event.target.value)) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { size: "sm", variant: "outline", onClick: () => props.onEditLogin(at), children: t("form.jump.login") }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { className: "dr-icon-button", "aria-label": t("form.jump.remove", { number: at + 1 }), onClick: () => onChange(hops.toSpliced(at, 1)), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Icon, { name: "close" }) })
     ] }, at)),
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("datalist", { id: suggestions, children: props.saved.map(({ id, name }) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("option", { value: name }, id)) }),
-    props.error && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("p", { className: "dr-error", role: "alert", children: props.error }),
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives7.Button, { size: "sm", className: "dr-inline-button", icon: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: "plus" }), onClick: () => onChange([...hops, ""]), children: t("form.jump.add") })
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("datalist", { id: suggestions, children: props.saved.map(({ id, name }) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("option", { value: name }, id)) }),
+    props.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dr-error", role: "alert", children: props.error }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { size: "sm", className: "dr-inline-button", icon: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Icon, { name: "plus" }), onClick: () => onChange([...hops, ""]), children: t("form.jump.add") })
   ] });
 }
 
 // Offers.tsx
-var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react13 = require("react");
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react15 = require("react");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 var FIRST_ALIASES = 6;
 function Offers({ onAdded }) {
-  const [{ aliases, importable }, setOffers] = (0, import_react13.useState)({ aliases: [], importable: [] });
-  const [limit, setLimit] = (0, import_react13.useState)(FIRST_ALIASES);
+  const [{ aliases, importable }, setOffers] = (0, import_react15.useState)({ aliases: [], importable: [] });
+  const [limit, setLimit] = (0, import_react15.useState)(FIRST_ALIASES);
   const action = useAction();
   const saved = useLive().machines.map(({ status, destination }) => status === "removed" ? "" : destination).join();
-  (0, import_react13.useEffect)(() => {
+  (0, import_react15.useEffect)(() => {
     const stale = new AbortController();
     call("offers", {}, stale.signal).then(setOffers, () => {
     });
@@ -1216,42 +1373,45 @@ function Offers({ onAdded }) {
     if (failed.length > 0) throw new Error(failed.map(({ name, detail }) => `${name}: ${detail}`).join("; "));
     onAdded?.("");
   };
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
-    aliases.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.aliases"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-hint", children: t("offers.aliases") }),
-      aliases.slice(0, limit).map((alias) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Icon, { name: "plus" }), "aria-label": t("offers.add", { name: alias }), onClick: () => action.run(() => add(alias)), children: alias }, alias)),
-      aliases.length > limit && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { size: "sm", onClick: () => setLimit(Infinity), children: t("offers.more", { count: aliases.length - limit }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+    aliases.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.aliases"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dr-hint", children: t("offers.aliases") }),
+      aliases.slice(0, limit).map((alias) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "plus" }), "aria-label": t("offers.add", { name: alias }), onClick: () => action.run(() => add(alias)), children: alias }, alias)),
+      aliases.length > limit && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", onClick: () => setLimit(Infinity), children: t("offers.more", { count: aliases.length - limit }) })
     ] }),
-    importable.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.importable"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-hint", children: t("offers.importable") }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { size: "sm", variant: "outline", onClick: () => action.run(importAll), children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-clip", children: t("offers.import", { names: importable.join(", ") }) }) })
+    importable.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.importable"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dr-hint", children: t("offers.importable") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", variant: "outline", onClick: () => action.run(importAll), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dr-clip", children: t("offers.import", { names: importable.join(", ") }) }) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(ProblemNotice, { problem: action.problem })
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ProblemNotice, { problem: action.problem })
   ] });
 }
 
 // MachineDialog.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 var FIELDS = ["host", "port", "user", "name", "keyFile", "jump"];
 var SSH_LINE = /^\s*(\$ )?(\S*[\\/])?ssh(\.exe)?\s+\S/;
 var route = ({ host: host2, port, user, login, keyFile, jump }) => JSON.stringify([host2, port, user, login, keyFile, jump]);
-function MachineDialog({ initial, onSaved, onClose }) {
+function MachineDialog(props) {
+  return props.initial.distro ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(DistroDialog, { ...props }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(SshDialog, { ...props });
+}
+function SshDialog({ initial, onSaved, onClose }) {
   const { machines } = useLive();
   const saved = machines.filter(({ status }) => status !== "removed").map((machine) => machine.form);
-  const [form, setForm] = (0, import_react14.useState)(() => ({ ...initial, color: initial.color || unusedColor(saved.map(({ color }) => color)) }));
-  const [typedPassword, setPassword] = (0, import_react14.useState)("");
-  const [leftOut, setLeftOut] = (0, import_react14.useState)([]);
-  const [editedHop, setEditedHop] = (0, import_react14.useState)();
-  const [newHop, setNewHop] = (0, import_react14.useState)();
+  const [form, setForm] = (0, import_react16.useState)(() => ({ ...initial, color: initial.color || unusedColor(saved.map(({ color }) => color)) }));
+  const [typedPassword, setPassword] = (0, import_react16.useState)("");
+  const [leftOut, setLeftOut] = (0, import_react16.useState)([]);
+  const [editedHop, setEditedHop] = (0, import_react16.useState)();
+  const [newHop, setNewHop] = (0, import_react16.useState)();
   const action = useAction();
   const test = useTest();
-  const loginGroup = (0, import_react14.useId)();
-  const body = (0, import_react14.useRef)(null);
+  const loginGroup = (0, import_react16.useId)();
+  const body = (0, import_react16.useRef)(null);
   const password = form.login === "password" ? typedPassword : "";
   const problem = action.problem ?? test.problem;
   const faultyField = FIELDS.find((field) => problem?.code.split(".")[0] === field);
   const errorOf = (field) => problem && field === faultyField ? headline(problem) : void 0;
-  (0, import_react14.useEffect)(() => void body.current?.querySelector("[aria-invalid=true]")?.focus(), [problem]);
+  (0, import_react16.useEffect)(() => void body.current?.querySelector("[aria-invalid=true]")?.focus(), [problem]);
   const change = (fields) => {
     setForm((old) => ({ ...old, ...fields }));
     action.clear();
@@ -1298,88 +1458,89 @@ function MachineDialog({ initial, onSaved, onClose }) {
     setForm({ ...form, jump: form.jump.with(newHop.at, newHopName) });
   }
   const hopForm = (hop = "") => saved.find(({ name }) => name.toLowerCase() === hop.toLowerCase()) ?? { ...emptyForm, host: hop };
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Dialog, { title: initial.id ? t("machine.edit.title", { name: initial.name }) : t("machine.add"), size: "medium", onClose, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("form", { onSubmit: save, onPaste: paste, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { ref: body, className: "dr-body", children: [
-        !initial.id && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Offers, { onAdded: finish }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-columns dr-columns-address", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("host"), placeholder: t("form.host.placeholder"), "data-autofocus": true }),
-          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("port"), placeholder: "22", inputMode: "numeric" })
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Dialog, { title: initial.id ? t("machine.edit.title", { name: initial.name }) : t("machine.add"), size: "medium", onClose, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("form", { onSubmit: save, onPaste: paste, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { ref: body, className: "dr-body", children: [
+        !initial.id && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Offers, { onAdded: finish }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dr-columns dr-columns-address", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("host"), placeholder: t("form.host.placeholder"), "data-autofocus": true }),
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("port"), placeholder: "22", inputMode: "numeric" })
         ] }),
-        leftOut.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Notice, { tone: "warning", title: t("form.leftOut", { settings: leftOut.join(", ") }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-columns", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("user"), placeholder: t("form.user.placeholder") }),
-          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("name"), placeholder: t("form.name.placeholder") })
+        leftOut.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Notice, { tone: "warning", title: t("form.leftOut", { settings: leftOut.join(", ") }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dr-columns", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("user"), placeholder: t("form.user.placeholder") }),
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("name"), placeholder: t("form.name.placeholder") })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-columns", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("fieldset", { className: "dr-field", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("legend", { children: t("form.login") }),
-            /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { className: "dr-segments", children: ["agent", "key", "password"].map((login) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { children: [
-              /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("input", { type: "radio", name: loginGroup, checked: form.login === login, onChange: () => change({ login }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dr-columns", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("fieldset", { className: "dr-field", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("legend", { children: t("form.login") }),
+            /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dr-segments", children: ["agent", "key", "password"].map((login) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { children: [
+              /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("input", { type: "radio", name: loginGroup, checked: form.login === login, onChange: () => change({ login }) }),
               t(`form.login.${login}`)
             ] }, login)) })
           ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(ColorChoice, { value: form.color, onChoose: (color) => change({ color }) })
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ColorChoice, { value: form.color, onChoose: (color) => change({ color }) })
         ] }),
-        form.login === "agent" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dr-hint", children: t("form.agent.hint") }),
-        form.login === "key" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("keyFile"), placeholder: "~/.ssh/id_ed25519" }),
-        form.login === "password" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { label: t("ask.password.label"), type: "password", autoComplete: "new-password", placeholder: t(initial.id ? "form.password.unchanged" : "form.password.placeholder"), value: typedPassword, onText: (typed) => (setPassword(typed), test.clear()) }),
-        (form.login === "password" || initial.remember) && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Remember, { checked: form.remember, onToggle: (remember) => change({ remember }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(JumpHosts, { hops: form.jump, saved: saved.filter(({ id }) => id !== form.id), error: errorOf("jump"), onChange: (jump) => change({ jump }), onEditLogin: setEditedHop }),
-        !faultyField && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(ProblemNotice, { problem }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(TestReport, { test })
+        form.login === "agent" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dr-hint", children: t("form.agent.hint") }),
+        form.login === "key" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("keyFile"), placeholder: "~/.ssh/id_ed25519" }),
+        form.login === "password" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { label: t("ask.password.label"), type: "password", autoComplete: "new-password", placeholder: t(initial.id ? "form.password.unchanged" : "form.password.placeholder"), value: typedPassword, onText: (typed) => (setPassword(typed), test.clear()) }),
+        (form.login === "password" || initial.remember) && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Remember, { checked: form.remember, onToggle: (remember) => change({ remember }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(JumpHosts, { hops: form.jump, saved: saved.filter(({ id, distro }) => id !== form.id && !distro), error: errorOf("jump"), onChange: (jump) => change({ jump }), onEditLogin: setEditedHop }),
+        !faultyField && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ProblemNotice, { problem }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(TestReport, { test })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("footer", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(TestButton, { test, onStart: () => unlessLine(() => (action.clear(), test.start(form, password))) }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "dr-spacer" }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "primary", type: "submit", children: t("form.save") })
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("footer", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(TestButton, { test, onStart: () => unlessLine(() => (action.clear(), test.start(form, password))) }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dr-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", type: "submit", children: t("form.save") })
       ] })
     ] }),
-    editedHop !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(MachineDialog, { initial: hopForm(form.jump[editedHop]), onSaved: (id) => setNewHop({ at: editedHop, id }), onClose: () => setEditedHop(void 0) })
+    editedHop !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(MachineDialog, { initial: hopForm(form.jump[editedHop]), onSaved: (id) => setNewHop({ at: editedHop, id }), onClose: () => setEditedHop(void 0) })
   ] });
 }
 
 // RemoteTab.tsx
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 var RECENT = 4;
 var byName = new Intl.Collator(void 0, { numeric: true }).compare;
 function RemoteTab({ flow }) {
   const { loaded, problem, machines: all } = useLive();
   const machines = all.filter(({ status }) => status !== "removed");
-  const [chosen, setChosen] = (0, import_react15.useState)();
-  const [editing, setEditing] = (0, import_react15.useState)();
-  const [saves, setSaves] = (0, import_react15.useState)(0);
+  const [chosen, setChosen] = (0, import_react17.useState)();
+  const [editing, setEditing] = (0, import_react17.useState)();
+  const [saves, setSaves] = (0, import_react17.useState)(0);
   const withId = (id) => machines.find(({ form }) => form.id === id);
   const machine = chosen ? withId(chosen) : withId(recall("machine")) ?? machines[0];
-  const source = (0, import_react15.useMemo)(() => machine && sourceOf(machine.form.id), [machine?.form.id]);
+  const source = (0, import_react17.useMemo)(() => machine && sourceOf(machine.form.id), [machine?.form.id]);
   const choose = (id) => {
     keep("machine", id);
     setChosen(id);
   };
   if (problem) {
-    return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Placeholder, { icon: "alert", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Particulars, { problem }) });
+    return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Placeholder, { icon: "alert", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Particulars, { problem }) });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
-    machine && source ? /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dr-row dr-machine-bar", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("span", { className: "dr-select", style: tinted(machine.form.color), children: [
-          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "server" }),
-          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("select", { "aria-label": t("flow.machine"), value: machine.form.id, onChange: (event) => choose(event.target.value), children: machines.map(({ form, destination }) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("option", { value: form.id, children: form.name === destination ? form.name : `${form.name} · ${destination}` }, form.id)) }),
-          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "chevron" })
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Distros, { chosen: machine?.form.distro, onChoose: choose }),
+    machine && source ? /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-row dr-machine-bar", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("span", { className: "dr-select", style: tinted(machine.form.color), children: [
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "server" }),
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("select", { "aria-label": t("flow.machine"), value: machine.form.id, onChange: (event) => choose(event.target.value), children: machines.map(({ form, destination }) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("option", { value: form.id, children: form.name === destination ? form.name : `${form.name} · ${destination}` }, form.id)) }),
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "chevron" })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Status, { machine }),
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dr-spacer" }),
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", onClick: () => setEditing(machine.form), children: t("machine.edit") }),
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") })
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Status, { machine }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dr-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", onClick: () => setEditing(machine.form), children: t("machine.edit") }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(FolderBrowser, { source, recent: recentOf(machine), flow }, `${machine.form.id} ${saves}`)
-    ] }) : loaded && !chosen ? /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Placeholder, { icon: "server", title: t("machines.none"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Offers, { onAdded: choose })
-    ] }) : /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
-    editing && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(MachineDialog, { initial: editing, onSaved: (id) => (choose(id), setSaves(saves + 1)), onClose: () => setEditing(void 0) })
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(FolderBrowser, { source, recent: recentOf(machine), flow }, `${machine.form.id} ${saves}`)
+    ] }) : loaded && !chosen ? /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Placeholder, { icon: "server", title: t("machines.none"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Offers, { onAdded: choose })
+    ] }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
+    editing && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(MachineDialog, { initial: editing, onSaved: (id) => (choose(id), setSaves(saves + 1)), onClose: () => setEditing(void 0) })
   ] });
 }
 function sourceOf(machine) {
@@ -1406,14 +1567,14 @@ function recentOf({ workspaces }) {
 }
 
 // DirectoryFlow.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 function DirectoryFlow(flow) {
-  return flow.open ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(FlowDialog, { flow }) : null;
+  return flow.open ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(FlowDialog, { flow }) : null;
 }
 function FlowDialog({ flow }) {
-  const [tab, setTab] = (0, import_react16.useState)(recall("tab") === "remote" ? "remote" : "local");
-  const [wantsLocal, setWantsLocal] = (0, import_react16.useState)(recall("tab") === "local");
-  const id = (0, import_react16.useId)();
+  const [tab, setTab] = (0, import_react18.useState)(recall("tab") === "remote" ? "remote" : "local");
+  const [wantsLocal, setWantsLocal] = (0, import_react18.useState)(recall("tab") === "local");
+  const id = (0, import_react18.useId)();
   const choose = (next) => {
     keep("tab", next);
     setTab(next);
@@ -1425,19 +1586,19 @@ function FlowDialog({ flow }) {
     setWantsLocal(false);
     document.getElementById(id + other)?.focus();
   };
-  const tabs = /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dr-segments", role: "tablist", onKeyDown: arrows, children: ["local", "remote"].map((name) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { id: id + name, type: "button", role: "tab", "aria-selected": name === tab, "aria-controls": id, tabIndex: name === tab ? 0 : -1, "data-autofocus": name === tab || void 0, onClick: () => (choose(name), setWantsLocal(true)), children: t(`flow.${name}`) }, name)) });
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Dialog, { title: t("flow.title"), size: "large", beside: tabs, onClose: () => flow.busy || flow.onCancel(), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { id, role: "tabpanel", "aria-labelledby": id + tab, children: tab === "local" ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(LocalTab, { flow, asked: wantsLocal }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(RemoteTab, { flow }) }) });
+  const tabs = /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { className: "dr-segments", role: "tablist", onKeyDown: arrows, children: ["local", "remote"].map((name) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("button", { id: id + name, type: "button", role: "tab", "aria-selected": name === tab, "aria-controls": id, tabIndex: name === tab ? 0 : -1, "data-autofocus": name === tab || void 0, onClick: () => (choose(name), setWantsLocal(true)), children: t(`flow.${name}`) }, name)) });
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Dialog, { title: t("flow.title"), size: "large", beside: tabs, onClose: () => flow.busy || flow.onCancel(), children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { id, role: "tabpanel", "aria-labelledby": id + tab, children: tab === "local" ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(LocalTab, { flow, asked: wantsLocal }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(RemoteTab, { flow }) }) });
 }
 
 // Questions.tsx
-var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react19 = require("react");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 var TYPING_PAUSE_MS = 3e3;
 function Questions() {
   const [question] = useLive().questions;
-  const typingUntil = (0, import_react17.useRef)(0);
-  (0, import_react17.useEffect)(() => {
+  const typingUntil = (0, import_react19.useRef)(0);
+  (0, import_react19.useEffect)(() => {
     const note = ({ target, key }) => {
       const composing = target instanceof HTMLElement && (target.matches("textarea") || target.isContentEditable);
       typingUntil.current = composing && key !== "Enter" ? Date.now() + TYPING_PAUSE_MS : 0;
@@ -1445,24 +1606,24 @@ function Questions() {
     document.addEventListener("keydown", note, true);
     return () => document.removeEventListener("keydown", note, true);
   }, []);
-  return question ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(QuestionDialog, { question, interrupts: Date.now() < typingUntil.current }, question.id) : null;
+  return question ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(QuestionDialog, { question, interrupts: Date.now() < typingUntil.current }, question.id) : null;
 }
 function QuestionDialog({ question, interrupts }) {
   const { id, kind, machine, hop, account } = question;
   const action = useAction();
   const answer = (given) => action.run(() => call("answer", { id, ...given }));
   const Body = question.hostKey ? KeyQuestion : kind === "reconnect" ? ReconnectQuestion : SecretQuestion;
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Dialog, { title: t(`ask.${kind}`, { name: hop ?? machine }), size: question.hostKey ? "medium" : "small", interrupts, onClose: () => answer({ cancel: true }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-subtitle", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: hop ? `${account} · ${t("ask.hop", { name: machine })}` : account }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(ProblemNotice, { problem: action.problem })
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Dialog, { title: t(`ask.${kind}`, { name: hop ?? machine }), size: question.hostKey ? "medium" : "small", interrupts, onClose: () => answer({ cancel: true }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-subtitle", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dr-hint", children: hop ? `${account} · ${t("ask.hop", { name: machine })}` : account }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(ProblemNotice, { problem: action.problem })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Body, { question, answer })
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Body, { question, answer })
   ] });
 }
 function SecretQuestion({ question, answer }) {
-  const [text, setText] = (0, import_react17.useState)("");
-  const [remember, setRemember] = (0, import_react17.useState)(false);
+  const [text, setText] = (0, import_react19.useState)("");
+  const [remember, setRemember] = (0, import_react19.useState)(false);
   const always = useLive().machines.some(({ form }) => form.name === (question.hop ?? question.machine) && form.remember);
   const submit = (event) => {
     event.preventDefault();
@@ -1471,47 +1632,47 @@ function SecretQuestion({ question, answer }) {
   const { kind } = question;
   const serversLabel = kind === "challenge" && question.text.replace(/[:\s]+$/, "");
   const label = serversLabel || t(kind === "password" || kind === "passphrase" ? `ask.${kind}.label` : "ask.challenge.label");
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("form", { onSubmit: submit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-body", children: [
-      question.instruction && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("blockquote", { children: question.instruction }),
-      kind === "passphrase" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: spoken(question.text.replace(/[:\s]+$/, "")) }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { label, type: question.echo ? "text" : "password", autoComplete: kind === "challenge" ? "one-time-code" : "off", error: question.again ? t("ask.again") : void 0, value: text, onText: setText, "data-autofocus": true }),
-      question.mayRemember && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Remember, { checked: remember || always, disabled: always, onToggle: setRemember })
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("form", { onSubmit: submit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-body", children: [
+      question.instruction && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("blockquote", { children: question.instruction }),
+      kind === "passphrase" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dr-hint", children: spoken(question.text.replace(/[:\s]+$/, "")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Field, { label, type: question.echo ? "text" : "password", autoComplete: kind === "challenge" ? "one-time-code" : "off", error: question.again ? t("ask.again") : void 0, value: text, onText: setText, "data-autofocus": true }),
+      question.mayRemember && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Remember, { checked: remember || always, disabled: always, onToggle: setRemember })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", onClick: () => answer({ cancel: true }), children: t("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", type: "submit", children: t("continue") })
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", onClick: () => answer({ cancel: true }), children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "primary", type: "submit", children: t("continue") })
     ] })
   ] });
 }
 function ReconnectQuestion({ answer }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-body", children: t("ask.reconnect.text") }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", onClick: () => answer({ yes: false }), children: t("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: true }), children: t("machine.reconnect") })
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dr-body", children: t("ask.reconnect.text") }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", onClick: () => answer({ yes: false }), children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: true }), children: t("machine.reconnect") })
     ] })
   ] });
 }
 function KeyQuestion({ question: { kind, hostKey }, answer }) {
-  const [checked, setChecked] = (0, import_react17.useState)(false);
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-body", children: [
-      kind === "changed-host-key" ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Notice, { tone: "error", title: t("ask.changed-host-key.text") }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { children: t("ask.unknown-host-key.text") }),
-      hostKey?.known?.map((key, at) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Fingerprint, { label: t("ask.key.known"), hostKey: key }, at)),
-      hostKey && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Fingerprint, { label: t("ask.key.offered"), hostKey: hostKey.offered }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Checkbox, { checked, onToggle: setChecked, children: t("ask.key.checked") })
+  const [checked, setChecked] = (0, import_react19.useState)(false);
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-body", children: [
+      kind === "changed-host-key" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Notice, { tone: "error", title: t("ask.changed-host-key.text") }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { children: t("ask.unknown-host-key.text") }),
+      hostKey?.known?.map((key, at) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Fingerprint, { label: t("ask.key.known"), hostKey: key }, at)),
+      hostKey && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Fingerprint, { label: t("ask.key.offered"), hostKey: hostKey.offered }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Checkbox, { checked, onToggle: setChecked, children: t("ask.key.checked") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", className: "dr-danger", disabled: !checked, onClick: () => answer({ yes: true }), children: t("ask.key.trust") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: false }), children: t("ask.key.refuse") })
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", className: "dr-danger", disabled: !checked, onClick: () => answer({ yes: true }), children: t("ask.key.trust") }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: false }), children: t("ask.key.refuse") })
     ] })
   ] });
 }
 function Fingerprint({ label, hostKey }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-field", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", title: hostKey.source, children: hostKey.type ? `${label} · ${hostKey.type}` : label }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("code", { children: hostKey.fingerprint })
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dr-hint", title: hostKey.source, children: hostKey.type ? `${label} · ${hostKey.type}` : label }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("code", { children: hostKey.fingerprint })
   ] });
 }
 
@@ -1581,125 +1742,141 @@ function mark(row, machine) {
 }
 
 // Session.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react18 = require("react");
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react20 = require("react");
+
+// openPath.ts
+function openPathsOf(anchor) {
+  const opener = ["uiWorkspace", "workspaces"].map((name) => host.get(name)).find((service) => service?.openPath);
+  if (!opener) return void 0;
+  const { openPath } = Object.getPrototypeOf(opener);
+  opener.openPath = async (path) => {
+    const local = await call("openable", { anchor, path }).catch((error) => {
+      throw new Error(headline(problemOf(error)));
+    });
+    return openPath.call(opener, local);
+  };
+  return () => void Reflect.deleteProperty(opener, "openPath");
+}
 
 // Trouble.tsx
-var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 function Trouble({ machine, stranded, children }) {
   const { id, name } = machine.form;
   const restore = useAction();
   if (machine.status === "removed") {
     const recorded = machine.destination !== "";
-    const fix = /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", variant: "primary", onClick: () => restore.run(() => call("restore", { machine: id }).then(connect)), children: t("machine.restore") });
-    return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Notice, { tone: "warning", title: stranded, actions: recorded && fix, children: [
-      !recorded && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "dr-hint", children: t("machine.unrecorded") }),
-      restore.problem && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Cause, { problem: restore.problem })
+    const fix = /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", variant: "primary", onClick: () => restore.run(() => call("restore", { machine: id }).then(connect)), children: t("machine.restore") });
+    return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Notice, { tone: "warning", title: stranded, actions: recorded && fix, children: [
+      !recorded && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "dr-hint", children: t("machine.unrecorded") }),
+      restore.problem && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Cause, { problem: restore.problem })
     ] });
   }
   if (machine.status !== "offline") return null;
-  const fixes = /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
+  const fixes = /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
     children,
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", variant: "primary", onClick: () => connect(id), children: t("machine.reconnect") })
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", variant: "primary", onClick: () => connect(id), children: t("machine.reconnect") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Notice, { tone: "error", title: t("machine.offline", { name }), actions: fixes, children: machine.reason && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Cause, { problem: machine.reason }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { tone: "error", title: t("machine.offline", { name }), actions: fixes, children: machine.reason && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Cause, { problem: machine.reason }) });
 }
 
 // Session.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 function usePlace({ sessionId, useSessions }) {
   return findWorkspace(useLive().machines, useSessions(({ byId }) => byId[sessionId]?.cwd));
 }
 function SessionBadge(props) {
   const place = usePlace(props);
+  const anchor = place?.workspace.anchor;
+  (0, import_react20.useEffect)(() => anchor === void 0 ? void 0 : openPathsOf(anchor), [anchor]);
   if (!place) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dr dr-row", title: `${place.machine.destination}:${place.workspace.path}`, children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Badge, { form: place.machine.form }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dr dr-row", title: `${place.machine.destination}:${place.workspace.path}`, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Badge, { form: place.machine.form }) });
 }
 function SessionStrip(props) {
   const place = usePlace(props);
-  const [editing, setEditing] = (0, import_react18.useState)(false);
+  const [editing, setEditing] = (0, import_react20.useState)(false);
   if (!place) return null;
   const { machine, workspace } = place;
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("section", { className: "dr dr-strip", "aria-label": t("flow.machine"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Trouble, { machine, stranded: t("machine.stranded", { name: machine.form.name }), children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { size: "sm", variant: "outline", onClick: () => setEditing(true), children: t("machine.edit") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Badge, { form: machine.form }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("bdi", { className: "dr-hint dr-clip dr-spacer", children: workspace.path }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Status, { machine })
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("section", { className: "dr dr-strip", "aria-label": t("flow.machine"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Trouble, { machine, stranded: t("machine.stranded", { name: machine.form.name }), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives15.Button, { size: "sm", variant: "outline", onClick: () => setEditing(true), children: t("machine.edit") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Badge, { form: machine.form }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("bdi", { className: "dr-hint dr-clip dr-spacer", children: workspace.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Status, { machine })
     ] }),
-    editing && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(MachineDialog, { initial: machine.form, onClose: () => setEditing(false) })
+    editing && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(MachineDialog, { initial: machine.form, onClose: () => setEditing(false) })
   ] });
 }
 
 // Settings.tsx
-var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react20 = require("react");
+var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react22 = require("react");
 
 // MachineCard.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react19 = require("react");
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react21 = require("react");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 function MachineCard({ machine, onRemoved }) {
   const { form, status } = machine;
-  const [dialog, setDialog] = (0, import_react19.useState)();
+  const [dialog, setDialog] = (0, import_react21.useState)();
   const test = useTest();
   const close = () => setDialog(void 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("article", { className: "dr-card", "aria-label": form.name, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dr-tile", style: tinted(form.color), children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "server" }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-spacer", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("h3", { className: "dr-clip", children: form.name }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("p", { className: "dr-hint", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("article", { className: "dr-card", "aria-label": form.name, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dr-tile", style: tinted(form.color), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "server" }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-spacer", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("h3", { className: "dr-clip", children: form.name }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("p", { className: "dr-hint", children: [
           machine.destination === form.name ? `ssh ${form.name}` : machine.destination,
           " ",
           form.jump.length > 0 && t("machine.through", { hops: form.jump.join(", ") })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Status, { machine })
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Status, { machine })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Trouble, { machine, stranded: t("machine.stranded.all") }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Workspaces, { machine }),
-    status !== "removed" && /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(TestButton, { test, size: "sm", onStart: () => test.start(form, "") }),
-        status === "idle" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", variant: "outline", onClick: () => connect(form.id), children: t("machine.connect") }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dr-spacer" }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", onClick: () => (test.clear(), setDialog("edit")), children: t("machine.edit") }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", className: "dr-danger", onClick: () => (test.clear(), setDialog("remove")), children: t("machine.remove") })
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Trouble, { machine, stranded: t("machine.stranded.all") }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Workspaces, { machine }),
+    status !== "removed" && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(TestButton, { test, size: "sm", onStart: () => test.start(form, "") }),
+        status === "idle" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", variant: "outline", onClick: () => connect(form.id), children: t("machine.connect") }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dr-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => (test.clear(), setDialog("edit")), children: t("machine.edit") }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", className: "dr-danger", onClick: () => (test.clear(), setDialog("remove")), children: t("machine.remove") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(ProblemNotice, { problem: test.problem }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(TestReport, { test })
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(ProblemNotice, { problem: test.problem }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(TestReport, { test })
     ] }),
-    dialog === "edit" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(MachineDialog, { initial: form, onClose: close }),
-    dialog === "remove" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(RemoveDialog, { machine, onClose: close, onRemoved: () => (close(), setTimeout(onRemoved)) })
+    dialog === "edit" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(MachineDialog, { initial: form, onClose: close }),
+    dialog === "remove" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(RemoveDialog, { machine, onClose: close, onRemoved: () => (close(), setTimeout(onRemoved)) })
   ] });
 }
 function Workspaces({ machine: { workspaces } }) {
   if (workspaces.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("ul", { className: "dr-workspaces", "aria-label": t("machine.workspaces"), children: workspaces.map(({ anchor, path }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "folder" }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("bdi", { children: path })
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ul", { className: "dr-workspaces", "aria-label": t("machine.workspaces"), children: workspaces.map(({ anchor, path }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "folder" }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("bdi", { children: path })
   ] }, anchor)) });
 }
 function RemoveDialog({ machine, onClose, onRemoved }) {
   const action = useAction();
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Dialog, { title: t("remove.title", { name: machine.form.name }), size: "small", onClose, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-body", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { children: t(machine.workspaces.length > 0 ? "remove.strands" : "remove.strands.none") }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Workspaces, { machine }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "dr-hint", children: t("remove.effect") }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(ProblemNotice, { problem: action.problem })
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Dialog, { title: t("remove.title", { name: machine.form.name }), size: "small", onClose, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-body", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { children: t(machine.workspaces.length > 0 ? "remove.strands" : "remove.strands.none") }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Workspaces, { machine }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "dr-hint", children: t("remove.effect") }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(ProblemNotice, { problem: action.problem })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", "data-autofocus": true, onClick: onClose, children: t("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", className: "dr-danger", onClick: () => action.run(() => call("remove", { machine: machine.form.id }).then(onRemoved)), children: t("machine.remove") })
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", "data-autofocus": true, onClick: onClose, children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", className: "dr-danger", onClick: () => action.run(() => call("remove", { machine: machine.form.id }).then(onRemoved)), children: t("machine.remove") })
     ] })
   ] });
 }
 
 // Settings.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 function matters({ status, workspaces }) {
   const listed = hostWorkspaces()?.getSnapshot().items;
   return status !== "removed" || !listed || listed.some(({ path }) => workspaces.some(({ anchor }) => anchor === path));
@@ -1707,28 +1884,29 @@ function matters({ status, workspaces }) {
 function Settings() {
   const { loaded, problem, machines: all } = useLive();
   const machines = all.filter(matters);
-  const [adding, setAdding] = (0, import_react20.useState)(false);
-  const title = (0, import_react20.useRef)(null);
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("section", { className: "dr dr-settings", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("h2", { ref: title, tabIndex: -1, children: t("machines.title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dr-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "dr-intro dr-spacer", children: t("machines.intro") }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives15.Button, { size: "sm", variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "plus" }), disabled: problem !== void 0, onClick: () => setAdding(true), children: t("machine.add") })
+  const [adding, setAdding] = (0, import_react22.useState)(false);
+  const title = (0, import_react22.useRef)(null);
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("section", { className: "dr dr-settings", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("h2", { ref: title, tabIndex: -1, children: t("machines.title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "dr-intro dr-spacer", children: t("machines.intro") }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives17.Button, { size: "sm", variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: "plus" }), disabled: problem !== void 0, onClick: () => setAdding(true), children: t("machine.add") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(ProblemNotice, { problem }),
-    !loaded && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
-    loaded && !problem && machines.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "dr-card", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Placeholder, { icon: "server", title: t("machines.none"), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }) }) }),
-    machines.map((machine) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(MachineCard, { machine, onRemoved: () => title.current?.focus() }, machine.form.id)),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Offers, {}),
-    adding && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(MachineDialog, { initial: emptyForm, onClose: () => setAdding(false) })
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ProblemNotice, { problem }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Distros, {}),
+    !loaded && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
+    loaded && !problem && machines.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dr-card", children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Placeholder, { icon: "server", title: t("machines.none"), children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }) }) }),
+    machines.map((machine) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(MachineCard, { machine, onRemoved: () => title.current?.focus() }, machine.form.id)),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Offers, {}),
+    adding && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(MachineDialog, { initial: emptyForm, onClose: () => setAdding(false) })
   ] });
 }
 
 // styles.css
-var styles_default = "/* Every colour but a machine's own is one of DSH's theme variables. */\n\n.dr { color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dr, .dr * { box-sizing: border-box; }\n:where(.dr) :where(h2, h3, p, ul, ol, fieldset, legend, blockquote) { margin: 0; padding: 0; border: 0; min-width: 0; list-style: none; overflow-wrap: anywhere; }\n.dr h2 { font-size: 16px; line-height: 24px; font-weight: 500; outline: none; }\n.dr h3 { font-size: 14px; font-weight: 500; }\n.dr :is(button, input, select) { font-family: inherit; }\n.dr button { flex: none; max-width: 100%; white-space: nowrap; }\n.dr code { font: 13px/20px var(--ds-font-family-code); overflow-wrap: anywhere; user-select: all; }\n.dr blockquote { flex: none; max-height: 160px; overflow: auto; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); color: var(--dsw-alias-label-secondary); white-space: pre-wrap; }\n.dr :is(button, [type=checkbox], .dr-swatches input):focus-visible,\n.dr :is(.dr-segments label, .dr-select):has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n\n/* Small parts */\n.dr-row { display: flex; align-items: center; gap: 8px; min-width: 0; }\n.dr-spacer { flex: 1; min-width: 0; }\n.dr-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-hint { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; }\n.dr-error { color: var(--dsw-alias-state-error-primary); font-size: 12px; line-height: 18px; }\n.dr .dr-danger { color: var(--dsw-alias-state-error-primary); }\n.dr-actions { display: flex; flex: none; gap: 8px; }\n.dr-chips { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; max-width: 100%; }\n.dr-chips > .dr-hint { margin-right: 2px; }\n.dr-chips bdi { max-width: 120px; }\n.dr .dr-icon-button { width: 28px; height: 28px; padding: 0; border-radius: 8px; color: var(--dsw-alias-label-secondary); }\n.dr .dr-inline-button { align-self: flex-start; margin-left: -8px; color: var(--dsw-alias-label-secondary); }\n.dr-icon { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n.dr-icon-spinner { animation: dr-spin 0.9s linear infinite; }\n@keyframes dr-spin { to { rotate: 1turn; } }\n@media (prefers-reduced-motion: reduce) { .dr-icon-spinner { animation: none; } }\n\n.dr-notice { display: flex; flex: none; gap: 8px; padding: 8px 12px; border-radius: 12px; background: color-mix(in srgb, var(--dr-tone) 10%, var(--dsw-alias-bg-layer-2)); font-size: 13px; line-height: 20px; text-align: start; }\n.dr-notice-error { --dr-tone: var(--dsw-alias-state-error-primary); }\n.dr-notice-warning { --dr-tone: var(--dsw-alias-state-warn-primary); }\n.dr-notice > .dr-icon { margin-top: 6px; color: var(--dr-tone); }\n.dr-notice > div { flex: 1; min-width: 0; padding: 4px 0; }\n.dr-notice > .dr-actions { align-self: flex-start; }\n.dr-placeholder { display: flex; flex: 1; flex-direction: column; align-items: center; justify-content: safe center; gap: 4px; min-height: 0; overflow: auto; padding: 24px 40px; text-align: center; }\n.dr-placeholder > .dr-icon { width: 28px; height: 28px; margin-bottom: 6px; stroke-width: 0.9; color: var(--dsw-alias-label-tertiary); }\n.dr-placeholder > :is(button, .dr-actions, .dr-chips) { margin-top: 12px; justify-content: center; }\n\n/* A machine's colour tints. It never carries text, so any colour stays legible. */\n.dr-badge, .dr-tile, [data-dshremote]::after { background: color-mix(in srgb, var(--dr-color) 18%, transparent); }\n:is(.dr-badge, .dr-tile, .dr-select) > .dr-icon-server { color: var(--dr-color); }\n.dr-badge { display: inline-flex; flex: none; align-items: center; gap: 4px; max-width: 220px; padding: 1px 8px 1px 6px; border-radius: 6px; font-size: 12px; line-height: 20px; font-weight: 500; vertical-align: middle; }\n.dr-badge bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-badge .dr-icon { width: 14px; height: 14px; }\n.dr-tile { display: grid; flex: none; place-items: center; width: 36px; height: 36px; margin-right: 2px; border-radius: 10px; }\n.dr-tile .dr-icon { width: 20px; height: 20px; }\n[data-dshremote]::after { content: attr(data-dshremote); flex: none; box-sizing: border-box; max-width: 55%; overflow: hidden; padding: 0 6px; border-left: 3px solid var(--dr-color); border-radius: 4px; color: var(--dsw-alias-label-primary); font-size: 11px; line-height: 18px; text-overflow: ellipsis; white-space: nowrap; }\n[data-dshremote-trouble]::after { background: none; outline: 1px dashed var(--dsw-alias-border-l4); outline-offset: -1px; color: var(--dsw-alias-state-error-primary); }\n[aria-expanded][data-dshremote] > :first-child { color: var(--dr-color); }\n[aria-expanded][data-dshremote] > :last-child { order: 1; }\n/* In a session's row the mark stands before the time and the menu, and in a search result beside the workspace. */\ndiv[aria-selected][data-dshremote]::after { max-width: 40%; }\ndiv[aria-selected][data-dshremote] > :is(:has(button), :has(+ * button)) { order: 1; margin-left: 6px; }\nbutton[role=treeitem][data-dshremote] { position: relative; }\nbutton[role=treeitem][data-dshremote] > :last-child { padding-right: 35%; }\nbutton[role=treeitem][data-dshremote]::after { position: absolute; right: 8px; bottom: 6px; max-width: 33%; }\n\n.dr-status { display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); font-size: 12px; font-variant-numeric: tabular-nums; }\n.dr-status .dr-icon { width: 12px; height: 12px; }\n.dr-status:not(.dr-status-connecting)::before { content: ''; width: 7px; height: 7px; border-radius: 50%; background: var(--dr-dot, var(--dsw-alias-label-caption)); }\n.dr-status-connected { --dr-dot: var(--dsw-alias-state-success-primary); }\n.dr-status-offline { --dr-dot: var(--dsw-alias-state-error-primary); }\n.dr-status-removed { --dr-dot: var(--dsw-alias-state-warn-primary); }\n\n/* Dialogs */\n.dr-dialog { max-width: calc(100vw - 32px); max-height: calc(100dvh - 32px); margin: auto; padding: 0; overflow: hidden; border: 1px solid var(--dsw-alias-border-inverted); border-radius: 24px; background: var(--dsw-alias-bg-layer-2); box-shadow: var(--dsw-shadow-lv3); outline: none; }\n.dr-dialog[open], .dr-dialog > form, .dr-dialog > [role=tabpanel] { display: flex; flex-direction: column; min-height: 0; }\n.dr-dialog > [role=tabpanel] { flex: 1; }\n.dr-dialog::backdrop { background: var(--dsw-alias-bg-mask-1, rgb(0 0 0 / 30%)); backdrop-filter: var(--dsw-mask-blur); }\n.dr-dialog-small { width: 420px; }\n.dr-dialog-medium { width: 580px; }\n.dr-dialog-large { width: 680px; height: 580px; }\n.dr-dialog > header { display: flex; align-items: center; gap: 12px; padding: 20px 16px 8px 24px; }\n.dr-dialog > header h2 { flex: 1; }\n.dr-dialog footer { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 12px 24px 24px; }\n.dr-dialog footer > button { min-width: 72px; }\n.dr-dialog footer .dr-checkbox { margin-left: 8px; }\n.dr-subtitle { margin-top: -8px; padding: 0 24px 4px; }\n.dr-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; overflow-y: auto; padding: 8px 24px; }\n\n/* Forms */\n.dr-columns { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }\n.dr-columns-address { grid-template-columns: 1fr 112px; }\n@media (max-width: 560px) { .dr-columns { grid-template-columns: 1fr; } }\n.dr-field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }\n.dr-field > :is(label, legend) { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; font-weight: 500; overflow-wrap: anywhere; }\n.dr-field > legend { margin-bottom: 4px; }\n.dr-row > .dr-input { flex: 1; min-width: 0; }\n.dr-input input { width: 100%; }\n.dr .dr-input input::placeholder { color: var(--dsw-alias-label-caption); }\n.dr .dr-input:has([aria-invalid=true]) { border-color: var(--dsw-alias-state-error-primary); }\n.dr-checkbox { display: flex; align-items: flex-start; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }\n.dr-checkbox input { flex: none; width: 14px; height: 14px; margin: 3px 0 0; accent-color: var(--dsw-alias-brand-primary); }\n.dr-segments { display: flex; height: 32px; padding: 2px; border-radius: 10px; background: var(--dsw-alias-interactive-bg-hover); }\n.dr .dr-segments > * { position: relative; flex: 1 1 auto; padding: 0 12px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 28px; text-align: center; white-space: nowrap; cursor: pointer; }\n.dr .dr-segments > [role=tab] { min-width: 76px; }\n.dr .dr-segments > :is([aria-selected=true], :has(:checked)) { background: var(--dsw-alias-button-elevated-fill); box-shadow: 0 0 0 1px var(--dsw-alias-border-l2); color: var(--dsw-alias-label-primary); }\n.dr-segments input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dr-swatches { display: flex; align-items: center; justify-content: space-between; height: 32px; padding: 0 3px; }\n.dr-swatches input { width: 18px; height: 18px; margin: 0; padding: 0; border: 0; border-radius: 50%; background: var(--dr-color); appearance: none; cursor: pointer; }\n.dr-swatches [data-chosen=false] { background: conic-gradient(#e5534b, #bf8700, #2da44e, #2f81f7, #a371f7, #e5534b); }\n.dr-swatches ::-webkit-color-swatch { opacity: 0; }\n.dr-swatches ::-moz-color-swatch { opacity: 0; }\n.dr-swatches :is(:checked, [data-chosen=true]) { box-shadow: 0 0 0 2px var(--dsw-alias-bg-layer-2), 0 0 0 4px var(--dr-color); }\n.dr .dr-swatches input:focus-visible { outline-offset: 5px; }\n\n/* Settings. DSH's list of sections is a hair too narrow for our name, which may use the padding. */\n[role=dialog] > nav button > svg + span { margin-right: -12px; }\n.dr-settings { display: flex; flex-direction: column; gap: 12px; max-width: 720px; }\n.dr-intro { margin-right: 16px; color: var(--dsw-alias-label-tertiary); }\n.dr-card { display: flex; flex-direction: column; gap: 10px; padding: 12px 14px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-workspaces li { display: flex; gap: 8px; font-size: 13px; }\n.dr-workspaces .dr-icon { margin-top: 3px; color: var(--dsw-alias-label-tertiary); }\n\n/* The connection test */\n.dr-test { flex: none; padding: 10px 12px 0; border-radius: 12px; background: var(--dsw-alias-interactive-bg-hover); font-size: 12px; line-height: 18px; }\n.dr-test ol { display: grid; grid-template-columns: 14px fit-content(140px) 1fr auto; gap: 3px 10px; }\n.dr-test ol:not(:empty) { margin-bottom: 8px; padding-bottom: 8px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-test li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; }\n.dr-test .dr-icon { display: block; width: 14px; height: 18px; stroke-width: 1.6; }\n.dr-step-detail, .dr-step-time { color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; }\n.dr-step-detail > span { display: block; color: var(--dsw-alias-label-primary); }\n.dr-step-time { text-align: end; white-space: nowrap; }\n.dr-step-ok .dr-icon { color: var(--dsw-alias-state-success-primary); }\n.dr-step-warning .dr-icon { color: var(--dsw-alias-state-warn-primary); }\n.dr-step-failed :is(.dr-icon, .dr-step-detail) { color: var(--dsw-alias-state-error-primary); }\n.dr-verdict { padding-bottom: 10px; scroll-margin: 8px; }\n.dr-verdict p { display: flex; gap: 10px; font-size: 13px; font-weight: 500; }\n.dr-verdict > span { display: block; margin: 2px 0 0 24px; }\n\n/* The directory flow */\n.dr-machine-bar { flex-wrap: wrap; padding: 8px 24px 4px; }\n.dr-select { position: relative; display: flex; align-items: center; max-width: 290px; margin-right: 4px; border-radius: 8px; }\n.dr-select select { width: 100%; height: 32px; padding: 0 28px 0 32px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-2); color: inherit; font-size: 13px; text-overflow: ellipsis; appearance: none; outline: none; cursor: pointer; }\n.dr-select .dr-icon { position: absolute; left: 9px; pointer-events: none; }\n.dr-select .dr-icon-chevron { right: 8px; left: auto; rotate: 90deg; color: var(--dsw-alias-label-tertiary); }\n.dr-browser { flex: 1; gap: 10px; padding-bottom: 4px; }\n.dr-pane { display: flex; flex: 1; flex-direction: column; min-height: 120px; overflow: hidden; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-pane > .dr-row { gap: 6px; padding: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-pane .dr-input { flex: 0 1 210px; }\n.dr-pane .dr-input:has(input:not(:placeholder-shown)) { flex-basis: 320px; }\n.dr-crumbs { display: flex; flex: 1; min-width: 0; overflow-x: auto; scrollbar-width: none; color: var(--dsw-alias-label-tertiary); }\n.dr-crumbs > span { display: flex; flex: none; align-items: center; }\n.dr-crumbs .dr-icon { width: 12px; }\n.dr .dr-crumbs button { min-width: 24px; max-width: 200px; height: 28px; overflow: hidden; text-overflow: ellipsis; padding: 0 6px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; outline-offset: -2px; cursor: pointer; }\n.dr .dr-crumbs [aria-current] { color: var(--dsw-alias-label-primary); font-weight: 500; }\n.dr-folders { flex: 1; min-height: 0; margin: 4px 0; overflow-y: auto; overflow-anchor: none; outline: none; }\n[aria-busy=true] > .dr-folders { opacity: 0.45; transition: opacity 0.15s 0.15s; }\n.dr-folders [role=option] { display: flex; align-items: center; gap: 10px; margin: 0 4px; padding: 0 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dr-folders .dr-icon { color: var(--dsw-alias-label-tertiary); }\n.dr .dr-crumbs button:hover, .dr-folders [role=option]:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dr-folders [role=option][aria-selected=true] { background: var(--dsw-alias-interactive-bg-active); }\n\n@media (max-width: 560px) {\n  .dr-pane > .dr-row { flex-wrap: wrap; }\n  .dr .dr-pane > .dr-row > .dr-input { flex: 1 1 100%; }\n  [role=tabpanel] > footer > .dr-spacer { flex-basis: 100%; }\n}\n\n/* Above the composer */\n.dr-strip { display: flex; flex-direction: column; gap: 8px; width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px)); max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; }\n.dr-strip > .dr-row { padding: 0 14px 0 10px; }\n";
+var styles_default = "/* Every colour but a machine's own is one of DSH's theme variables. */\n\n.dr { color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dr, .dr * { box-sizing: border-box; }\n:where(.dr) :where(h2, h3, p, ul, ol, fieldset, legend, blockquote) { margin: 0; padding: 0; border: 0; min-width: 0; list-style: none; overflow-wrap: anywhere; }\n.dr h2 { font-size: 16px; line-height: 24px; font-weight: 500; outline: none; }\n.dr h3 { font-size: 14px; font-weight: 500; }\n.dr :is(button, input, select) { font-family: inherit; }\n.dr button { flex: none; max-width: 100%; white-space: nowrap; }\n.dr code { font: 13px/20px var(--ds-font-family-code); overflow-wrap: anywhere; user-select: all; }\n.dr blockquote { flex: none; max-height: 160px; overflow: auto; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); color: var(--dsw-alias-label-secondary); white-space: pre-wrap; }\n.dr :is(button, [type=checkbox], .dr-swatches input):focus-visible,\n.dr :is(.dr-segments label, .dr-select):has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n\n/* Small parts */\n.dr-row { display: flex; align-items: center; gap: 8px; min-width: 0; }\n.dr-spacer { flex: 1; min-width: 0; }\n.dr-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-hint { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; }\n.dr-error { color: var(--dsw-alias-state-error-primary); font-size: 12px; line-height: 18px; }\n.dr .dr-danger { color: var(--dsw-alias-state-error-primary); }\n.dr-actions { display: flex; flex: none; gap: 8px; }\n.dr-chips { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; max-width: 100%; }\n.dr-chips > .dr-hint { margin-right: 2px; }\n.dr-chips bdi { max-width: 120px; }\n.dr .dr-icon-button { width: 28px; height: 28px; padding: 0; border-radius: 8px; color: var(--dsw-alias-label-secondary); }\n.dr .dr-inline-button { align-self: flex-start; margin-left: -8px; color: var(--dsw-alias-label-secondary); }\n.dr-icon { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n.dr-icon-spinner { animation: dr-spin 0.9s linear infinite; }\n@keyframes dr-spin { to { rotate: 1turn; } }\n@media (prefers-reduced-motion: reduce) { .dr-icon-spinner { animation: none; } }\n\n.dr-notice { display: flex; flex: none; gap: 8px; padding: 8px 12px; border-radius: 12px; background: color-mix(in srgb, var(--dr-tone) 10%, var(--dsw-alias-bg-layer-2)); font-size: 13px; line-height: 20px; text-align: start; }\n.dr-notice-error { --dr-tone: var(--dsw-alias-state-error-primary); }\n.dr-notice-warning { --dr-tone: var(--dsw-alias-state-warn-primary); }\n.dr-notice > .dr-icon { margin-top: 6px; color: var(--dr-tone); }\n.dr-notice > div { flex: 1; min-width: 0; padding: 4px 0; }\n.dr-notice > .dr-actions { align-self: flex-start; }\n.dr-placeholder { display: flex; flex: 1; flex-direction: column; align-items: center; justify-content: safe center; gap: 4px; min-height: 0; overflow: auto; padding: 24px 40px; text-align: center; }\n.dr-placeholder > .dr-icon { width: 28px; height: 28px; margin-bottom: 6px; stroke-width: 0.9; color: var(--dsw-alias-label-tertiary); }\n.dr-placeholder > :is(button, .dr-actions, .dr-chips) { margin-top: 12px; justify-content: center; }\n\n/* A machine's colour tints. It never carries text, so any colour stays legible. */\n.dr-badge, .dr-tile, [data-dshremote]::after { background: color-mix(in srgb, var(--dr-color) 18%, transparent); }\n:is(.dr-badge, .dr-tile, .dr-select) > .dr-icon-server { color: var(--dr-color); }\n.dr-badge { display: inline-flex; flex: none; align-items: center; gap: 4px; max-width: 220px; padding: 1px 8px 1px 6px; border-radius: 6px; font-size: 12px; line-height: 20px; font-weight: 500; vertical-align: middle; }\n.dr-badge bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-badge .dr-icon { width: 14px; height: 14px; }\n.dr-tile { display: grid; flex: none; place-items: center; width: 36px; height: 36px; margin-right: 2px; border-radius: 10px; }\n.dr-tile .dr-icon { width: 20px; height: 20px; }\n[data-dshremote]::after { content: attr(data-dshremote); flex: none; box-sizing: border-box; max-width: 55%; overflow: hidden; padding: 0 6px; border-left: 3px solid var(--dr-color); border-radius: 4px; color: var(--dsw-alias-label-primary); font-size: 11px; line-height: 18px; text-overflow: ellipsis; white-space: nowrap; }\n[data-dshremote-trouble]::after { background: none; outline: 1px dashed var(--dsw-alias-border-l4); outline-offset: -1px; color: var(--dsw-alias-state-error-primary); }\n[aria-expanded][data-dshremote] > :first-child { color: var(--dr-color); }\n[aria-expanded][data-dshremote] > :last-child { order: 1; }\n/* In a session's row the mark stands before the time and the menu, and in a search result beside the workspace. */\ndiv[aria-selected][data-dshremote]::after { max-width: 40%; }\ndiv[aria-selected][data-dshremote] > :is(:has(button), :has(+ * button)) { order: 1; margin-left: 6px; }\nbutton[role=treeitem][data-dshremote] { position: relative; }\nbutton[role=treeitem][data-dshremote] > :last-child { padding-right: 35%; }\nbutton[role=treeitem][data-dshremote]::after { position: absolute; right: 8px; bottom: 6px; max-width: 33%; }\n\n.dr-status { display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); font-size: 12px; font-variant-numeric: tabular-nums; }\n.dr-status .dr-icon { width: 12px; height: 12px; }\n.dr-status:not(.dr-status-connecting)::before { content: ''; width: 7px; height: 7px; border-radius: 50%; background: var(--dr-dot, var(--dsw-alias-label-caption)); }\n.dr-status-connected { --dr-dot: var(--dsw-alias-state-success-primary); }\n.dr-status-offline { --dr-dot: var(--dsw-alias-state-error-primary); }\n.dr-status-removed { --dr-dot: var(--dsw-alias-state-warn-primary); }\n\n/* Dialogs */\n.dr-dialog { max-width: calc(100vw - 32px); max-height: calc(100dvh - 32px); margin: auto; padding: 0; overflow: hidden; border: 1px solid var(--dsw-alias-border-inverted); border-radius: 24px; background: var(--dsw-alias-bg-layer-2); box-shadow: var(--dsw-shadow-lv3); outline: none; }\n.dr-dialog[open], .dr-dialog > form, .dr-dialog > [role=tabpanel] { display: flex; flex-direction: column; min-height: 0; }\n.dr-dialog > [role=tabpanel] { flex: 1; }\n.dr-dialog::backdrop { background: var(--dsw-alias-bg-mask-1, rgb(0 0 0 / 30%)); backdrop-filter: var(--dsw-mask-blur); }\n.dr-dialog-small { width: 420px; }\n.dr-dialog-medium { width: 580px; }\n.dr-dialog-large { width: 680px; height: 580px; }\n.dr-dialog > header { display: flex; align-items: center; gap: 12px; padding: 20px 16px 8px 24px; }\n.dr-dialog > header h2 { flex: 1; }\n.dr-dialog footer { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 12px 24px 24px; }\n.dr-dialog footer > button { min-width: 72px; }\n.dr-dialog footer .dr-checkbox { margin-left: 8px; }\n.dr-subtitle { margin-top: -8px; padding: 0 24px 4px; }\n.dr-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; overflow-y: auto; padding: 8px 24px; }\n\n/* Forms */\n.dr-columns { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }\n.dr-columns-address { grid-template-columns: 1fr 112px; }\n@media (max-width: 560px) { .dr-columns { grid-template-columns: 1fr; } }\n.dr-field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }\n.dr-field > :is(label, legend) { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; font-weight: 500; overflow-wrap: anywhere; }\n.dr-field > legend { margin-bottom: 4px; }\n.dr-row > .dr-input { flex: 1; min-width: 0; }\n.dr-input input { width: 100%; }\n.dr .dr-input input::placeholder { color: var(--dsw-alias-label-caption); }\n.dr .dr-input:has([aria-invalid=true]) { border-color: var(--dsw-alias-state-error-primary); }\n.dr-checkbox { display: flex; align-items: flex-start; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }\n.dr-checkbox input { flex: none; width: 14px; height: 14px; margin: 3px 0 0; accent-color: var(--dsw-alias-brand-primary); }\n.dr-segments { display: flex; height: 32px; padding: 2px; border-radius: 10px; background: var(--dsw-alias-interactive-bg-hover); }\n.dr .dr-segments > * { position: relative; flex: 1 1 auto; padding: 0 12px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 28px; text-align: center; white-space: nowrap; cursor: pointer; }\n.dr .dr-segments > [role=tab] { min-width: 76px; }\n.dr .dr-segments > :is([aria-selected=true], :has(:checked)) { background: var(--dsw-alias-button-elevated-fill); box-shadow: 0 0 0 1px var(--dsw-alias-border-l2); color: var(--dsw-alias-label-primary); }\n.dr-segments input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dr-swatches { display: flex; align-items: center; justify-content: space-between; height: 32px; padding: 0 3px; }\n.dr-swatches input { width: 18px; height: 18px; margin: 0; padding: 0; border: 0; border-radius: 50%; background: var(--dr-color); appearance: none; cursor: pointer; }\n.dr-swatches [data-chosen=false] { background: conic-gradient(#e5534b, #bf8700, #2da44e, #2f81f7, #a371f7, #e5534b); }\n.dr-swatches ::-webkit-color-swatch { opacity: 0; }\n.dr-swatches ::-moz-color-swatch { opacity: 0; }\n.dr-swatches :is(:checked, [data-chosen=true]) { box-shadow: 0 0 0 2px var(--dsw-alias-bg-layer-2), 0 0 0 4px var(--dr-color); }\n.dr .dr-swatches input:focus-visible { outline-offset: 5px; }\n\n/* Settings. DSH's list of sections is a hair too narrow for our name, which may use the padding. */\n[role=dialog] > nav button > svg + span { margin-right: -12px; }\n.dr-settings { display: flex; flex-direction: column; gap: 12px; max-width: 720px; }\n.dr-intro { margin-right: 16px; color: var(--dsw-alias-label-tertiary); }\n.dr-card { display: flex; flex-direction: column; gap: 10px; padding: 12px 14px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-workspaces li { display: flex; gap: 8px; font-size: 13px; }\n.dr-workspaces .dr-icon { margin-top: 3px; color: var(--dsw-alias-label-tertiary); }\n\n/* The connection test */\n.dr-test { flex: none; padding: 10px 12px 0; border-radius: 12px; background: var(--dsw-alias-interactive-bg-hover); font-size: 12px; line-height: 18px; }\n.dr-test ol { display: grid; grid-template-columns: 14px fit-content(140px) 1fr auto; gap: 3px 10px; }\n.dr-test ol:not(:empty) { margin-bottom: 8px; padding-bottom: 8px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-test li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; }\n.dr-test .dr-icon { display: block; width: 14px; height: 18px; stroke-width: 1.6; }\n.dr-step-detail, .dr-step-time { color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; }\n.dr-step-detail > span { display: block; color: var(--dsw-alias-label-primary); }\n.dr-step-time { text-align: end; white-space: nowrap; }\n.dr-step-ok .dr-icon { color: var(--dsw-alias-state-success-primary); }\n.dr-step-warning .dr-icon { color: var(--dsw-alias-state-warn-primary); }\n.dr-step-failed :is(.dr-icon, .dr-step-detail) { color: var(--dsw-alias-state-error-primary); }\n.dr-verdict { padding-bottom: 10px; scroll-margin: 8px; }\n.dr-verdict p { display: flex; gap: 10px; font-size: 13px; font-weight: 500; }\n.dr-verdict > span { display: block; margin: 2px 0 0 24px; }\n\n/* The directory flow */\n.dr-distros .dr-status { margin-left: 4px; }\n.dr-distros [aria-current=true] { border-color: var(--dsw-alias-state-business-primary); }\n[role=tabpanel] > .dr-distros { padding: 8px 24px 0; }\n.dr-machine-bar { flex-wrap: wrap; padding: 8px 24px 4px; }\n.dr-select { position: relative; display: flex; align-items: center; max-width: 290px; margin-right: 4px; border-radius: 8px; }\n.dr-select select { width: 100%; height: 32px; padding: 0 28px 0 32px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-2); color: inherit; font-size: 13px; text-overflow: ellipsis; appearance: none; outline: none; cursor: pointer; }\n.dr-select .dr-icon { position: absolute; left: 9px; pointer-events: none; }\n.dr-select .dr-icon-chevron { right: 8px; left: auto; rotate: 90deg; color: var(--dsw-alias-label-tertiary); }\n.dr-browser { flex: 1; gap: 10px; padding-bottom: 4px; }\n.dr-pane { display: flex; flex: 1; flex-direction: column; min-height: 120px; overflow: hidden; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-pane > .dr-row { gap: 6px; padding: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-pane .dr-input { flex: 0 1 210px; }\n.dr-pane .dr-input:has(input:not(:placeholder-shown)) { flex-basis: 320px; }\n.dr-crumbs { display: flex; flex: 1; min-width: 0; overflow-x: auto; scrollbar-width: none; color: var(--dsw-alias-label-tertiary); }\n.dr-crumbs > span { display: flex; flex: none; align-items: center; }\n.dr-crumbs .dr-icon { width: 12px; }\n.dr .dr-crumbs button { min-width: 24px; max-width: 200px; height: 28px; overflow: hidden; text-overflow: ellipsis; padding: 0 6px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; outline-offset: -2px; cursor: pointer; }\n.dr .dr-crumbs [aria-current] { color: var(--dsw-alias-label-primary); font-weight: 500; }\n.dr-folders { flex: 1; min-height: 0; margin: 4px 0; overflow-y: auto; overflow-anchor: none; outline: none; }\n[aria-busy=true] > .dr-folders { opacity: 0.45; transition: opacity 0.15s 0.15s; }\n.dr-folders [role=option] { display: flex; align-items: center; gap: 10px; margin: 0 4px; padding: 0 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dr-folders .dr-icon { color: var(--dsw-alias-label-tertiary); }\n.dr .dr-crumbs button:hover, .dr-folders [role=option]:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dr-folders [role=option][aria-selected=true] { background: var(--dsw-alias-interactive-bg-active); }\n\n@media (max-width: 560px) {\n  .dr-pane > .dr-row { flex-wrap: wrap; }\n  .dr .dr-pane > .dr-row > .dr-input { flex: 1 1 100%; }\n  [role=tabpanel] > footer > .dr-spacer { flex-basis: 100%; }\n}\n\n/* Above the composer */\n.dr-strip { display: flex; flex-direction: column; gap: 8px; width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px)); max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; }\n.dr-strip > .dr-row { padding: 0 14px 0 10px; }\n";
 
 // index.tsx
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 var DIRECTORY_FLOWS = ["conversation.hero.workspace.directoryFlow", "sidebar.workspaces.directoryFlow", "workspace.picker.directoryFlow"];
 function apply(root) {
   root.inject(
@@ -1750,7 +1928,7 @@ function apply(root) {
 function fill(name, Component, options) {
   const Localized = (props) => {
     useObservable(host.locale);
-    return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Component, { ...props });
+    return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Component, { ...props });
   };
   host.slots.inject(name, () => contained(() => host.slots.register({ name, ...options }, Localized)) ?? (() => {
   }));

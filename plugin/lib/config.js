@@ -1,4 +1,4 @@
-import { duration, flagsOf, group, number, perMachine, standardSchema, text, toggle } from './options.js';
+import { duration, flagsOf, group, number, oneOf, perMachine, standardSchema, text, toggle } from './options.js';
 const options = group({
     prompt: group({
         enabled: toggle(true),
@@ -9,6 +9,9 @@ const options = group({
     reconnectWait: { ...duration('30s', '1s', '1h'), flag: '--reconnect-wait' },
     lease: { ...duration('8h', '10s', '720h'), flag: '--lease' },
     terminals: toggle(true),
+    wsl: group({
+        when: oneOf('wsl', 'always', 'never'),
+    }),
     allowTrustedHosts: toggle(false),
     verbose: { ...toggle(false), flag: '--verbose' },
 });

@@ -5,6 +5,7 @@ import { connect, constants } from 'node:http2';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isatty } from 'node:tty';
 import { command, version } from './binary.js';
 const FRAME_HEADER = 5;
 const UPLOAD_PIECE = 256 * 1024;
@@ -29,7 +30,7 @@ class Connection {
     lastWords;
     busy = 0;
     constructor([program, ...args], env, log) {
-        this.child = spawn(program, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: true });
+        this.child = spawn(program, args, { env, stdio: ['ignore', 'overlapped', 'pipe'], windowsHide: ![0, 1, 2].some(isatty) });
         const socket = this.child.stdout;
         this.session = connect('http://dshremote', { createConnection: () => socket, settings: { initialWindowSize: 1 << 20 }, maxSessionMemory: 1024 });
         this.session.once('connect', () => this.session.destroyed || this.session.setLocalWindowSize(1 << 30));

@@ -20,7 +20,8 @@ export function routeCommands(executor) {
     for (const name of helpers) {
         Reflect.set(executor.prototype, name, function (spec, argv, ...rest) {
             const remote = remoteArgv(this.ctx, spec, argv);
-            return localCommand.run(remote === undefined, () => Reflect.apply(parent[name], this, [spec, remote ?? argv, ...rest]));
+            const routed = remote ? { ...spec, env: { TERM: 'dumb', ...spec.env } } : spec;
+            return localCommand.run(remote === undefined, () => Reflect.apply(parent[name], this, [routed, remote ?? argv, ...rest]));
         });
     }
 }

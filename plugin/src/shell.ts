@@ -30,7 +30,9 @@ export function routeCommands(executor: { prototype: object }): void {
   for (const name of helpers) {
     Reflect.set(executor.prototype, name, function (this: { ctx: Context }, spec: ShellExecSpec, argv: Argv, ...rest: unknown[]): unknown {
       const remote = remoteArgv(this.ctx, spec, argv)
-      return localCommand.run(remote === undefined, () => Reflect.apply(parent[name] as () => unknown, this, [spec, remote ?? argv, ...rest]))
+      // Of the two executors, only the one for bash sets this.
+      const routed = remote ? { ...spec, env: { TERM: 'dumb', ...spec.env } } : spec
+      return localCommand.run(remote === undefined, () => Reflect.apply(parent[name] as () => unknown, this, [routed, remote ?? argv, ...rest]))
     })
   }
 }

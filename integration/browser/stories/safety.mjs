@@ -6,7 +6,7 @@ import { createServer, request } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { button, dialog, gone, openSettings, shot, shows, story, world } from '../rig.mjs'
 
-const ENDPOINTS = ['watch', 'answer', 'parse', 'offers', 'import', 'save', 'remove', 'restore', 'connect', 'test', 'folders', 'make-folder', 'pick', 'local-picker']
+const ENDPOINTS = ['watch', 'answer', 'parse', 'offers', 'import', 'save', 'remove', 'restore', 'connect', 'test', 'folders', 'make-folder', 'pick', 'distros', 'use-distro', 'pick-local', 'openable', 'local-picker']
 const envelope = (method, payload) => JSON.stringify({ type: 'client-request', rpcId: '1', method, payload })
 
 // With a display and a zenity, DSH serves the native chooser. This one chooses what ~/choice names, or cancels.
