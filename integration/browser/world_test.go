@@ -27,6 +27,8 @@ type world struct {
 	far  *testhost.Host
 	link *testhost.Relay
 
+	windows *fakewsl.Computer // once WSL is installed
+
 	web   *dsh.Web
 	agent *model.Session
 }
@@ -93,9 +95,10 @@ func (w *world) do(verb string, args []string) (result any, err error) {
 
 	case "installWSL":
 		w.far.RootSh(w.T, fakewsl.Drives("/mnt"))
-		computer := fakewsl.New(w.T, fakewsl.Habits{Old: true}, w.near.Path("/usr/bin"), "linux")
+		w.windows = fakewsl.New(w.T, fakewsl.Habits{Old: true}, w.near.Path("/usr/bin"), "linux")
+	case "addDistros":
 		for _, name := range args {
-			computer.Add(name, w.far.Machine)
+			w.windows.Add(name, w.far.Machine)
 		}
 
 	case "cut":

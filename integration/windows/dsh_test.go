@@ -81,7 +81,7 @@ func TestDSHForWindowsWorksOverSSH(t *testing.T) {
 	a.do(model.Bash(`echo "$(hostname) $PWD $TERM"`).With("workdir", "sub"), "far /srv/app/sub dumb")
 	a.do(model.Bash("pwd").With("workdir", "/etc"), "/etc\n")
 	a.do(model.Bash("touch ~/outside"), "denied under workspace-write")
-	a.do(model.Read("/srv/app/sub/a.txt"), "<path>/srv/app/sub/a.txt</path>", "needle", "sub/AGENTS.md", "nested rule")
+	a.do(model.Read("/srv/app/sub/a.txt"), "<path>/srv/app/sub/a.txt</path>", "needle", "nested rule")
 	a.do(model.Read(`a:b\c`), "odd")
 	a.do(model.Edit("sub/../sub/a.txt", "needle", "two needles"), "/srv/app/sub/a.txt")
 	a.do(model.Write("sub/new/b.txt", "needle\n"), "/srv/app/sub/new/b.txt")

@@ -10,7 +10,7 @@ import { fetchSkills, probe, probeWorkingFolder } from './probes.js';
 import * as remote from './remote-fs.js';
 import { move, patch } from './remote-patch.js';
 import { anchors } from './runtime.js';
-import { fileError, fileOf, spell, targetOf } from './target.js';
+import { fileError, fileOf, spell, targetOf, withSlashes } from './target.js';
 import { refuseUnknownMethods } from './unknown-methods.js';
 import { watch } from './watch.js';
 const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skill', 'apply_patch', 'present']);
@@ -24,6 +24,8 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         const caller = callerOf(this.ctx);
         if (caller.tool)
             caller.tool.routed = true;
+        if (caller.session)
+            path = withSlashes(path);
         if (opts?.cwd === undefined && leavesTheMachine(caller, path))
             throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND');
         const route = await this.route(caller, path, opts?.cwd, opts?.signal);

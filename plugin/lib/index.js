@@ -1,3 +1,4 @@
+import { giveBashToRemoteSessions } from './bash-tool.js';
 import { configure } from './config.js';
 import { findNestedInstructions } from './instructions.js';
 import { describeMachines } from './machine-prompt.js';
@@ -8,6 +9,7 @@ import { followSteps } from './steps.js';
 import { refuseOutsideSubagents } from './subagents.js';
 import { servePage } from './web.js';
 import { followWorkingDirectory } from './working-directory.js';
+import { describeLocalWsl } from './wsl-prompt.js';
 export { Config } from './config.js';
 export const name = 'dshremote';
 export function apply(ctx, config) {
@@ -19,6 +21,8 @@ export function apply(ctx, config) {
     refuseOutsideSubagents(ctx);
     hideAnchors(ctx);
     describeMachines(ctx);
+    describeLocalWsl(ctx);
+    giveBashToRemoteSessions(ctx);
     hideAnchorsInMessages(ctx);
     findNestedInstructions(ctx);
     servePage(ctx, config);

@@ -22,7 +22,8 @@ await story(async ({ page }) => {
   assert.equal(await flow.getByText('WSL').count(), 0)
   await page.keyboard.press('Escape')
 
-  await world.installWSL('Ubuntu', 'docker-desktop', 'Debian')
+  await world.installWSL()
+  await world.addDistros('Ubuntu', 'docker-desktop', 'Debian')
   await world.far('mkdir ~/project /mnt/c/work; echo hello >/mnt/c/work/note.txt')
   flow = await openFlow(page, 'Remote')
   await button(distros, 'Debian Stopped').waitFor()
@@ -71,7 +72,7 @@ await story(async ({ page }) => {
 
   // The settings list them too, and a distribution has a form of its own.
   const settings = await openSettings(page)
-  await world.installWSL('Ubuntu', 'Debian', 'Alpine')
+  await world.addDistros('Alpine')
   await button(distros, 'Refresh the distributions').click()
   await button(distros, 'Alpine Stopped').waitFor()
   const card = settings.getByRole('article', { name: 'Debian' })
