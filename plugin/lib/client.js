@@ -360,7 +360,7 @@ var servicePhrases = {
   "[shell], home {home}": "[shell]，主目录 {home}",
   "starts in {home}": "起始目录 {home}",
   "it shows other files than the shell, or gets no session beside it": "SFTP 看到的文件与 Shell 不同，或无法与 Shell 同时建立会话",
-  "find and grep; ripgrep 14 or later would be faster": "find 和 grep；安装 ripgrep 14 或更高版本会更快",
+  "find and grep, unless the login PATH leads to ripgrep 14 or later, which is faster": "find 和 grep；若登录 PATH 中有 ripgrep 14 或更高版本，则使用更快的 ripgrep",
   "none: <cause>": "无：<cause>",
   "no sandbox is known for {kernel}": "没有适用于 {kernel} 的沙箱",
   "{sandbox} is not available (no {program}) and <more>": "{sandbox} 不可用（缺少 {program}）；<more>",
