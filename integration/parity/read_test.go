@@ -51,8 +51,14 @@ func TestReadShowsTextAndRefusesTheRest(t *testing.T) {
 		for _, name := range []string{"dir", "dir/", ".", "..", "/", "fifo", "/dev/null", "/dev/zero"} {
 			p.same(read(name), "not a regular file")
 		}
-		for _, name := range []string{"missing", "no/such/folder", "/no/such", "~/note", "$HOME/note"} {
+		for _, name := range []string{"missing", "no/such/folder", "/no/such", "$HOME/note"} {
 			p.same(read(name), "not found")
+		}
+		// In a distribution, ~ means the home on purpose.
+		if p.scene.wsl || *overWSL {
+			p.differ(read("~/note"), "not found", "1: home")
+		} else {
+			p.same(read("~/note"), "not found")
 		}
 		for _, name := range []string{"unreadable", "closed/f", "closed/missing", "roots", "/etc/shadow", "/root/x"} {
 			p.same(read(name), "permission denied")
