@@ -114,7 +114,7 @@ func (l *link) moveIn(ctx context.Context) (*residence, error) {
 }
 
 func (l *link) startResident(ctx context.Context) (*residence, error) {
-	resident, err := l.opener.OpenResident(ctx, files.Library+jobs.ControlLibrary, l.seat)
+	resident, err := l.opener.OpenResident(ctx, files.Library+jobs.ControlLibrary+jobs.TerminalLibrary, l.seat)
 	if err != nil {
 		return nil, err
 	}

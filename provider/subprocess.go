@@ -137,20 +137,29 @@ func (h *host) refusal(command Command, refused *jobs.RefusedError) error {
 	return err
 }
 
-// run makes one attempt. afresh distrusts the waiting shells and the private folder.
-func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, error) {
+// linkForJob readies the connection. afresh distrusts the waiting shells and the private folder.
+func (h *host) linkForJob(ctx context.Context, afresh bool) (*link, error) {
 	on, err := h.link(ctx)
 	if err != nil {
-		return Exit{}, err
+		return nil, err
 	}
 	if afresh {
 		on.warm.Drain()
 		if err := h.holdAgain(ctx); err != nil {
-			return Exit{}, err
+			return nil, err
 		}
 	}
-	// On a new link, these all start together.
+	// On a new link, it starts together with the shells.
 	on.environment.Prepare()
+	return on, nil
+}
+
+// run makes one attempt.
+func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, error) {
+	on, err := h.linkForJob(ctx, afresh)
+	if err != nil {
+		return Exit{}, err
+	}
 	waiting, err := on.takeShell(ctx)
 	if err != nil {
 		return Exit{}, h.notStarted(ctx, on, err)

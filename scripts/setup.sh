@@ -31,6 +31,7 @@ ss iproute2
 ssh openssh-client
 sshd openssh-server
 tcsh tcsh
+vim vim
 wine wine
 wineserver wine64
 zsh zsh

@@ -78,7 +78,7 @@ A TARGET is NAME:PATH, or a local path, which goes to a machine if it lies in a 
 	})
 	root.AddCommand(
 		machineCommand(a), workspaceCommand(a), importCommand(a),
-		execCommand(a), bashCommand(a),
+		execCommand(a), bashCommand(a), shellCommand(a),
 		readCommand(a), writeCommand(a), lsCommand(a), grepCommand(a), globCommand(a),
 		cpCommand(a), forwardCommand(a), jobsCommand(a),
 		serveCommand(a), versionCommand(),

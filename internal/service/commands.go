@@ -40,8 +40,8 @@ type exited struct {
 	Leftovers bool   `json:"leftovers"` // if so, cancel and wait still take the call's id
 }
 
-func (s *server) run(ctx context.Context, c *call, args runArguments) (any, error) {
-	command := provider.Command{
+func (s *server) commandOf(c *call, args runArguments) (command provider.Command, err error) {
+	command = provider.Command{
 		Argv: args.Argv, OrSh: args.OrSh, Env: args.Env, Unset: args.Unset,
 		Stdout: c.frames.stream(firstStream, true), Stderr: c.frames.stream(secondStream, true),
 		Grace: time.Duration(args.GraceMs * float64(time.Millisecond)),
@@ -49,14 +49,17 @@ func (s *server) run(ctx context.Context, c *call, args runArguments) (any, erro
 	if args.Stdin {
 		command.Stdin = c.body
 	}
-	var err error
-	if command.Dir, err = s.placeOf(c, args.Cwd); err != nil {
-		return nil, err
+	if command.Dir, err = s.placeOf(c, args.Cwd); err == nil {
+		command.Policy, err = s.policyOf(args.Policy, command.Dir.Machine)
 	}
-	if command.Policy, err = s.policyOf(args.Policy, command.Dir.Machine); err != nil {
-		return nil, err
-	}
+	return command, err
+}
 
+func (s *server) run(ctx context.Context, c *call, args runArguments) (any, error) {
+	command, err := s.commandOf(c, args)
+	if err != nil {
+		return nil, err
+	}
 	run := s.client.Subprocess.Run
 	if args.Search {
 		run = s.client.Subprocess.Ripgrep

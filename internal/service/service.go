@@ -32,6 +32,8 @@ type server struct {
 	pages      *gui.Server
 	operations map[string]operation
 
+	terminals sync.Map // of *openTerminal, by the id of their call
+
 	mu        sync.Mutex
 	cancels   map[string]context.CancelFunc // of the calls under way, by id
 	leftovers map[string]*provider.Leftovers
@@ -89,6 +91,7 @@ func Serve(ctx context.Context, client *dshremote.Client, pages *gui.Server, in 
 		"original": with(s.original), "delete": with(s.delete),
 		"prepare": with(s.prepare), "run": with(s.run), "wait": with(s.wait), "vitals": vitals,
 		"complete": with(s.complete), "watch": with(s.watch),
+		"terminal": with(s.terminal), "steer-terminal": with(s.steerTerminal), "find-program": with(s.findProgram),
 	}
 
 	httpServer := &http.Server{

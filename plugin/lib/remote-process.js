@@ -4,9 +4,9 @@ import { tagOf } from './caller.js';
 import { Collector } from './collector.js';
 import { service } from './runtime.js';
 import { ServiceError, whileListening } from './service.js';
-const NO_PID = 2 ** 31 - 1;
+export const NO_PID = 2 ** 31 - 1;
 const LOCAL_VARIABLES = new Set(['DSH_HOME', 'DSH_SESSION_JSONL']);
-class Output {
+export class Output {
     collector;
     pipe;
     sink;
@@ -84,13 +84,11 @@ export class RemoteProcess {
     async run(spec, command, caller) {
         if (caller.tool?.failure !== undefined)
             throw caller.tool.failure;
-        const variables = Object.entries(spec.env ?? {}).filter(([name]) => !LOCAL_VARIABLES.has(name));
         const input = typeof spec.stdio.stdin === 'object' ? Buffer.from(spec.stdio.stdin.data) : this.stdin;
         const request = {
             ...tagOf(caller),
             ...command,
-            env: Object.fromEntries(variables),
-            unset: variables.filter(([, value]) => value === undefined).map(([name]) => name),
+            ...variablesOf(spec.env),
             stdin: input !== undefined,
             graceMs: spec.graceMs,
         };
@@ -98,23 +96,33 @@ export class RemoteProcess {
         this.terminated.signal.addEventListener('abort', cancel);
         for await (const { stream, data } of call)
             await this.outputs[stream].write(data, this.terminated.signal);
-        const { code, signal, leftovers } = call.result;
-        if (leftovers)
+        if (call.result.leftovers)
             this.leftBy = id;
-        return signal ? { exitCode: null, signal } : { exitCode: code, signal: null };
+        return outcomeOf(call.result);
     }
-    async fail(error, { search, argv, policy }) {
+    async fail(error, command) {
+        const { search, argv, policy } = command;
         if (!(error instanceof ServiceError))
             throw error;
         if (search && error.errno === undefined) {
             await this.outputs[2].write(Buffer.from(error.message), this.terminated.signal);
             return { exitCode: 2, signal: null };
         }
-        if (error.code === 'SANDBOX_UNAVAILABLE' && policy.mode !== 'danger-full-access') {
-            throw new SandboxUnavailableError(policy.mode, error.message);
-        }
-        throw error.errno === undefined ? error : spawnError(error.errno, policy.mode === 'danger-full-access' ? argv[0] : 'bwrap');
+        if (error.errno === undefined)
+            throw sandboxErrorOf(error, command) ?? error;
+        throw spawnError(error.errno, policy.mode === 'danger-full-access' ? argv[0] : 'bwrap');
     }
+}
+export function variablesOf(env = {}) {
+    const variables = Object.entries(env).filter(([name]) => !LOCAL_VARIABLES.has(name));
+    return { env: Object.fromEntries(variables), unset: variables.filter(([, value]) => value === undefined).map(([name]) => name) };
+}
+export function outcomeOf({ code, signal }) {
+    return signal ? { exitCode: null, signal } : { exitCode: code, signal: null };
+}
+export function sandboxErrorOf(error, { policy: { mode } }) {
+    const unavailable = error instanceof ServiceError && error.code === 'SANDBOX_UNAVAILABLE' && mode !== 'danger-full-access';
+    return unavailable ? new SandboxUnavailableError(mode, error.message) : undefined;
 }
 function spawnError(code, program) {
     const syscall = ['EACCES', 'EAGAIN', 'ENOENT'].includes(code) ? `spawn ${program}` : 'spawn';

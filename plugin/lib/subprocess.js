@@ -1,20 +1,25 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { isAbsolute, posix, resolve } from 'node:path';
 import LocalSubprocessRuntime from '@deepseek-ai/dsh-subprocess-local';
-import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
+import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, remoteSessionOf } from './caller.js';
+import { config } from './config.js';
 import { hostProfile, sharesPids } from './host-profile.js';
 import { ESCAPE_REFUSAL, judge } from './local-files.js';
 import { localCommand, unmark } from './marker.js';
+import { findOnMachine, machineEnvironment, noteLocalProgram, onMachine } from './programs.js';
 import { RemoteProcess } from './remote-process.js';
 import { anchors } from './runtime.js';
+import { RemoteTerminal } from './terminal.js';
 const UNCONFINED = { mode: 'danger-full-access' };
+const TERMINALS_OFF = 'terminals on machines are switched off: set `terminals: true` in the config of the dshremote plugin, or use a preset with the plain bash tool';
 export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
     spawn(spec) {
         const caller = callerOf(this.ctx);
         const command = this.route(spec, caller);
         if (!command)
-            return super.spawn(spec);
-        const profile = command.policy.mode === UNCONFINED.mode ? undefined : hostProfile(this.ctx, { ...command.policy, workspaceRoot: '/' });
+            return super.spawn(withLocalFolder(spec, caller));
+        const profile = profileFor(this.ctx, command.policy);
         if (command.argv.some((word) => word.includes('\0'))) {
             const [program = '', ...args] = profile ? [...profile, '--', ...command.argv] : command.argv;
             spawnSync(program, args);
@@ -35,7 +40,7 @@ export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
         const workspace = caller.session?.dir ?? spec.cwd;
         const [program = '', ...args] = spec.argv;
         if (!/(^|[\\/-])rg(\.exe)?$/.test(program) || args[0] !== '--no-config') {
-            return inAnchor ? { workspace, cwd: spec.cwd, argv: [...spec.argv], policy: UNCONFINED } : undefined;
+            return inAnchor || inWorkspace(caller, spec.cwd) ? { workspace, cwd: spec.cwd, argv: onMachine(spec.argv), policy: UNCONFINED } : undefined;
         }
         const remote = caller.session ? !this.searchesLocalFiles(caller, args) : inAnchor;
         return remote ? { workspace, cwd: inAnchor ? spec.cwd : '.', argv: args, search: true, policy: UNCONFINED } : undefined;
@@ -48,11 +53,50 @@ export default class RoutingSubprocessRuntime extends LocalSubprocessRuntime {
         return verdicts.length > 0 && verdicts.every((verdict) => verdict === 'local');
     }
     async spawnTerminal(spec) {
-        if (unmark(spec.argv) || anchors.locate(spec.cwd) || callerOf(this.ctx).session) {
-            throw new Error('dshremote does not support terminals on a remote workspace: use a preset with the plain bash tool, such as the standard one');
-        }
-        return super.spawnTerminal(spec);
+        const caller = ownerOf(this.ctx, spec.env?.DSH_SESSION_ID);
+        const marked = unmark(spec.argv);
+        const inAnchor = anchors.locate(spec.cwd) !== undefined;
+        if (!marked && !inAnchor && !caller.session)
+            return super.spawnTerminal(spec);
+        if (caller.agent && !caller.session)
+            throw new Error(LOCAL_SESSION_REFUSAL);
+        if (!config.terminals)
+            throw new Error(TERMINALS_OFF);
+        const workspace = marked?.policy.workspaceRoot ?? caller.session?.dir ?? spec.cwd;
+        const command = { workspace, cwd: spec.cwd, argv: onMachine(marked?.argv ?? spec.argv) };
+        const policy = marked ? { mode: marked.policy.mode, workspace } : UNCONFINED;
+        return RemoteTerminal.open(spec, { ...command, policy: { ...policy, sharePids: sharesPids(profileFor(this.ctx, policy)) } }, caller);
     }
+    async resolveExecutable(command, env, signal) {
+        const { session } = ownerOf(this.ctx);
+        if (session && command !== process.execPath)
+            return findOnMachine(session, command, env, signal);
+        const path = await super.resolveExecutable(command, env, signal);
+        noteLocalProgram(command, path);
+        return path;
+    }
+    async terminalEnvironment(signal) {
+        const { session } = ownerOf(this.ctx);
+        if (session)
+            return machineEnvironment(session, signal);
+        const inherited = Reflect.get(LocalSubprocessRuntime.prototype, 'terminalEnvironment');
+        return (await inherited?.call(this, signal)) ?? { platform: process.platform === 'win32' ? 'windows' : 'posix' };
+    }
+}
+function withLocalFolder(spec, { session }) {
+    return session && anchors.locate(spec.cwd) && !existsSync(spec.cwd) ? { ...spec, cwd: session.dir } : spec;
+}
+function profileFor(ctx, { mode }) {
+    return mode === UNCONFINED.mode ? undefined : hostProfile(ctx, { mode, workspaceRoot: '/' });
+}
+function ownerOf(ctx, sessionId) {
+    const caller = callerOf(ctx);
+    const agents = ctx.get('agents')?.list() ?? [];
+    const agent = agents.find(({ id }) => id === sessionId) ?? agents.find(({ ctx: own }) => own.fiber === ctx.fiber) ?? caller.agent;
+    return agent === caller.agent ? caller : { agent, session: remoteSessionOf(agent?.session) };
+}
+function inWorkspace({ session }, cwd) {
+    return session !== undefined && posix.isAbsolute(cwd) && posix.relative(session.place.path, cwd).split('/')[0] !== '..';
 }
 function workdirOf(spec, caller, workspace) {
     const workdir = argumentOf(caller, 'workdir');

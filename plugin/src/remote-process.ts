@@ -9,7 +9,7 @@ import { service } from './runtime.js'
 import { ServiceError, whileListening } from './service.js'
 
 /** Positive, as DSH demands, and no local process's. */
-const NO_PID = 2 ** 31 - 1
+export const NO_PID = 2 ** 31 - 1
 
 /** Paths on this computer, which would mislead on the machine. */
 const LOCAL_VARIABLES = new Set(['DSH_HOME', 'DSH_SESSION_JSONL'])
@@ -23,14 +23,14 @@ export interface RemoteCommand {
   policy: { mode: SandboxMode; workspace?: string; sharePids?: boolean }
 }
 
-interface Exited {
+export interface Exited {
   code: number
   signal: NodeJS.Signals | ''
   leftovers: boolean
 }
 
 /** Where one of the command's streams goes. */
-class Output {
+export class Output {
   readonly collector: Collector | undefined
   readonly pipe: PassThrough | undefined
   private readonly sink: Writable | undefined
@@ -110,13 +110,11 @@ export class RemoteProcess implements SubprocessHandle {
 
   private async run(spec: SubprocessSpawnSpec, command: RemoteCommand, caller: Caller): Promise<SubprocessOutcome> {
     if (caller.tool?.failure !== undefined) throw caller.tool.failure
-    const variables = Object.entries(spec.env ?? {}).filter(([name]) => !LOCAL_VARIABLES.has(name))
     const input = typeof spec.stdio.stdin === 'object' ? Buffer.from(spec.stdio.stdin.data) : this.stdin
     const request = {
       ...tagOf(caller),
       ...command,
-      env: Object.fromEntries(variables),
-      unset: variables.filter(([, value]) => value === undefined).map(([name]) => name),
+      ...variablesOf(spec.env),
       stdin: input !== undefined,
       graceMs: spec.graceMs,
     }
@@ -124,23 +122,36 @@ export class RemoteProcess implements SubprocessHandle {
     this.terminated.signal.addEventListener('abort', cancel)
     for await (const { stream, data } of call) await this.outputs[stream].write(data, this.terminated.signal)
 
-    const { code, signal, leftovers } = call.result
-    if (leftovers) this.leftBy = id
-    return signal ? { exitCode: null, signal } : { exitCode: code, signal: null }
+    if (call.result.leftovers) this.leftBy = id
+    return outcomeOf(call.result)
   }
 
-  private async fail(error: unknown, { search, argv, policy }: RemoteCommand): Promise<SubprocessOutcome> {
+  private async fail(error: unknown, command: RemoteCommand): Promise<SubprocessOutcome> {
+    const { search, argv, policy } = command
     if (!(error instanceof ServiceError)) throw error
     if (search && error.errno === undefined) {
       // DSH hides why a search did not start, but shows what a failed one printed.
       await this.outputs[2].write(Buffer.from(error.message), this.terminated.signal)
       return { exitCode: 2, signal: null }
     }
-    if (error.code === 'SANDBOX_UNAVAILABLE' && policy.mode !== 'danger-full-access') {
-      throw new SandboxUnavailableError(policy.mode, error.message)
-    }
-    throw error.errno === undefined ? error : spawnError(error.errno, policy.mode === 'danger-full-access' ? argv[0] : 'bwrap')
+    if (error.errno === undefined) throw sandboxErrorOf(error, command) ?? error
+    throw spawnError(error.errno, policy.mode === 'danger-full-access' ? argv[0] : 'bwrap')
   }
+}
+
+export function variablesOf(env: NodeJS.ProcessEnv = {}): { env: NodeJS.ProcessEnv; unset: string[] } {
+  const variables = Object.entries(env).filter(([name]) => !LOCAL_VARIABLES.has(name))
+  return { env: Object.fromEntries(variables), unset: variables.filter(([, value]) => value === undefined).map(([name]) => name) }
+}
+
+export function outcomeOf({ code, signal }: Exited): SubprocessOutcome {
+  return signal ? { exitCode: null, signal } : { exitCode: code, signal: null }
+}
+
+/** DSH's own error, if the service could not confine the command. */
+export function sandboxErrorOf(error: unknown, { policy: { mode } }: RemoteCommand): Error | undefined {
+  const unavailable = error instanceof ServiceError && error.code === 'SANDBOX_UNAVAILABLE' && mode !== 'danger-full-access'
+  return unavailable ? new SandboxUnavailableError(mode, error.message) : undefined
 }
 
 /** As Node words it, which names the program only for some causes. */

@@ -43,6 +43,10 @@ func (j *Job) giveInput() {
 			j.stopForLostInput()
 			return
 		}
+		select {
+		case j.fed <- struct{}{}:
+		default:
+		}
 		if count == 0 {
 			return
 		}

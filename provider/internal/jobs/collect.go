@@ -78,8 +78,12 @@ func (j *Job) collect(seen streamed, start bool) (Result, error) {
 			pause = shortestPause
 		}
 		if !more {
-			time.Sleep(pause)
-			pause = min(2*pause, 10*tick)
+			select {
+			case <-time.After(pause):
+				pause = min(2*pause, 10*tick)
+			case <-j.fed: // An answer is likely soon.
+				pause = shortestPause
+			}
 		}
 	}
 }

@@ -31,7 +31,7 @@ groups_under() {
 	processes | awk -v roots=" $* " '
 		$2 ~ /^Z/ { next }
 		{ parent[$1] = $3; group[$1] = $4 }
-		index(roots, " " $4 " ") || index(roots, " " $5 " ") { ours[$1] = 1 }
+		index(roots, " " $4 " ") || $5 != "" && index(roots, " " $5 " ") { ours[$1] = 1 }
 		END {
 			do {
 				grown = 0
@@ -44,7 +44,9 @@ groups_under() {
 # job_groups JOB: sets $groups, and fails if there are none.
 job_groups() {
 	{ read -r pid <"$1/pid"; } 2>/dev/null && is_pid "$pid" && owned "$1" || return
-	groups=$(groups_under "$pid")
+	{ read -r groups <"$1/groups"; } 2>/dev/null || groups=
+	# shellcheck disable=SC2086 # A list of numbers.
+	groups=$(groups_under "$pid" $groups)
 	[ -n "$groups" ]
 }
 

@@ -75,7 +75,8 @@ type Job struct {
 	machine Machine
 
 	stdout, stderr *output
-	lingering      bool // set by Run
+	fed            chan struct{} // told when a job without a channel has had input
+	lingering      bool          // set by Run
 
 	running, stopped context.Context // end when the outcome is settled, and at Stop
 	end, markStopped context.CancelFunc
@@ -88,7 +89,7 @@ type Job struct {
 func New(spec Spec, folder *Folder, machine Machine) *Job {
 	j := &Job{
 		spec: spec, folder: folder, dir: folder.Path() + "/job-" + rand.Text(), machine: machine,
-		overdue: make(chan struct{}), stopSent: make(chan struct{}),
+		overdue: make(chan struct{}), stopSent: make(chan struct{}), fed: make(chan struct{}, 1),
 	}
 	j.running, j.end = context.WithCancel(context.Background())
 	j.stopped, j.markStopped = context.WithCancel(context.Background())

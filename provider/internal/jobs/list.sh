@@ -14,6 +14,8 @@ date +%s
 	if read -r held_by <"${job%/*}/holder" && read -r left_by <"${job%/*}/vacant" && [ "$held_by" = "$left_by" ]; then
 		section vacant
 	fi
+	# On a terminal, the session's leader is ours.
+	[ ! -s "$job/command/pid" ] || read -r pid <"$job/command/pid"
 	# The command itself, or else the first process that it has left.
 	shown=$(processes | awk -v leader="$pid" -v groups=" $groups" '
 		$2 !~ /^Z/ && index(groups, " " $4 " ") && (shown == "" || $1 == leader) { shown = $1 }
