@@ -56,6 +56,7 @@ bench: package ## Time the agent's steps at 0, 40 and 100 ms RTT beside stock DS
 	go run $(AS_ROOT) ./integration/bench
 	go run $(AS_ROOT) ./integration/login/coldbench
 	go run $(AS_ROOT) ./integration/searchbench
+	go run $(AS_ROOT) ./integration/cpbench
 
 soak: ## Check 10,000 operations through 200 faults; SEED=N chooses others
 	@scripts/setup.sh system

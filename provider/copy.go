@@ -30,6 +30,10 @@ type CopyOptions struct {
 	// IntoFolder refuses to copy a file unless the destination is a folder.
 	IntoFolder bool
 
+	// Alone saves a login when the client makes no other calls meanwhile. Otherwise
+	// a large copy takes a connection of its own, if that needs no person.
+	Alone bool
+
 	// Progress may be nil. It is called often, one call at a time, and must be quick.
 	Progress func(CopyProgress)
 }
@@ -53,6 +57,7 @@ func (f *FS) Copy(ctx context.Context, source, destination Place, options CopyOp
 	if job.Runner, err = f.providers.host(source.Machine + destination.Machine).runner(ctx); err != nil {
 		return err
 	}
+	job.Alone = options.Alone
 	if job.Progress = options.Progress; job.Progress == nil {
 		job.Progress = func(CopyProgress) {}
 	}

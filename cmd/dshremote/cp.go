@@ -16,7 +16,7 @@ import (
 )
 
 func cpCommand(a *app) *cobra.Command {
-	var options provider.CopyOptions
+	options := provider.CopyOptions{Alone: true}
 	cmd := &cobra.Command{
 		Use:   "cp [-r] SOURCE DESTINATION",
 		Short: "Copy a file or a folder to or from a machine",

@@ -194,6 +194,20 @@ func TestAStoppedCopyLeavesEachFileAsItWas(t *testing.T) {
 	}
 }
 
+func TestOtherCallsDoNotQueueBehindACopy(t *testing.T) {
+	t.Parallel()
+	s, local := remoteSite(t, testhost.Config{HomeFiles: map[string]string{".bashrc": "exec zsh\n"}}), t.TempDir()
+	s.here(local, "truncate -s 20M big")
+	for _, step := range []struct {
+		alone       bool
+		connections int
+	}{{true, 1}, {false, 2}} {
+		s.must(s.FS.Copy(s.ctx(), provider.Place{Path: local + "/big"}, s.dir, provider.CopyOptions{Alone: step.alone}))
+		s.equal(s.relay.Connections(), step.connections)
+	}
+	s.awaitSh("pgrep -cu dev sshd", "1\n")
+}
+
 func TestAFileThatChangesMeanwhileIsNotCopied(t *testing.T) {
 	t.Parallel()
 	s, local := remoteSite(t, testhost.Config{}), t.TempDir()

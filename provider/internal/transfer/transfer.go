@@ -54,6 +54,9 @@ type Job struct {
 	// The copy is Name in the folder Root. With "." it is Root itself, which keeps its mode and time.
 	Root, Name string
 
+	// Alone says that no other call needs the connection, so that the content may fill it.
+	Alone bool
+
 	// Progress and Skipped are called one at a time.
 	Progress func(Progress)
 	Skipped  func(error)
@@ -109,6 +112,13 @@ func (c *copying) moveFiles(ctx context.Context, way direction, entries []entry)
 	}
 	c.progress.TotalFiles = len(entries)
 	c.advance(0, 0)
+	if brancher, can := c.Runner.Opener.Conn.(transport.Brancher); can && !c.Alone && weight > leastForChannel {
+		// Without a second login the copy still works, and only delays other calls.
+		if branch, release, err := brancher.Branch(ctx); err == nil {
+			defer release()
+			c.Runner.Opener = c.Runner.Opener.On(branch)
+		}
+	}
 	c.narrow = weight <= block || !c.hasChannel(ctx)
 	batches, large := plan(entries, c.narrow)
 
