@@ -24,7 +24,7 @@ for name in -rf '*' 'a\tb' "it's" '$(x)' ..two .hidden "$(printf 'new\nline')" "
 seq 2300000 >sub/large; ln plain sub/hard
 ln -s plain link; ln -s /etc outside; ln -s nowhere dangling; ln -s .. sub/up
 chmod 755 sub/deep/script; chmod 400 sub/binary; chmod 640 sub/large; chmod 500 closed; chmod 1777 empty
-touch -t 200102030405.06 plain sub/large sub closed .`
+touch -t 203601010000 nothing; touch -t 200102030405.06 plain sub/large sub closed .`
 
 // inventory runs on both sides. It uses perl, because a machine's find and stat may be busybox's.
 const inventory = `perl -MFile::Find -MDigest::MD5=md5_hex -e 'find({no_chdir => 1, preprocess => sub { sort @_ }, wanted => sub {
@@ -67,7 +67,8 @@ func TestATreeIsCopiedThereAndBackOnEveryKindOfMachine(t *testing.T) {
 			s.sameInventory(s.sh("cd tree; "+inventory), want)
 			s.equal(last, provider.CopyProgress{Bytes: last.TotalBytes, TotalBytes: last.TotalBytes, Files: 22, TotalFiles: 22})
 
-			s.sh("cd tree; ln -f plain sub/hard; touch -t 200102030405.06 sub")
+			s.must(s.FS.Copy(s.ctx(), provider.Place{Path: local + "/tree/closed"}, s.file("tree").Place, options))
+			s.sh("cd tree; touch -t 200102030405.06 .; ln -f plain sub/hard; touch -t 200102030405.06 sub")
 			s.must(s.FS.Copy(s.ctx(), s.file("tree").Place, provider.Place{Path: local + "/back"}, options))
 			s.sameInventory(s.here(local+"/back", inventory), want)
 			s.equal(last, provider.CopyProgress{Bytes: last.TotalBytes, TotalBytes: last.TotalBytes, Files: 22, TotalFiles: 22})
@@ -101,6 +102,7 @@ func TestCpNamesItsCopyAsCpDoes(t *testing.T) {
 	s.complains(1, "not a file or a folder", "cp", local+"/pipe", "box:")
 	s.complains(1, "not a file or a folder", "cp", local+"/g", "box:/dev/null")
 	s.complains(1, "Permission denied", "cp", local+"/g", "box:/srv/app/closed")
+	s.complains(1, "may not write to it", "cp", "-r", local+"/d/.", "box:/srv/app/closed")
 	s.complains(1, "Permission denied", "cp", "box:/etc/shadow", local)
 	s.complains(1, "one local path and one NAME:PATH", "cp", "box:a", "box:b")
 	s.equal(s.here(local, "ls -A"), "d\ng\nlink\npipe\n")

@@ -127,7 +127,8 @@ func (b bench) timeCopy(cmd *exec.Cmd, name string, up bool) (time.Duration, err
 	if err != nil || len(lines) != 3 {
 		return 0, errors.Join(err, fmt.Errorf("%s made no copy", cmd))
 	}
-	if source, copied := map[bool]int{true: 0, false: 2}[up], map[bool]int{true: 2, false: 1}[up]; lines[source] != lines[copied] {
+	// Up, the lines are: source, other, copy. Down: other, copy, source.
+	if up && lines[0] != lines[2] || !up && lines[1] != lines[2] {
 		return 0, fmt.Errorf("%s made a wrong copy", cmd)
 	}
 	return took, nil
@@ -147,8 +148,8 @@ func (b bench) besideSCP() error {
 		rtt                 time.Duration
 		runs, share         int
 	}{
-		{"256 MiB", "large", "large", 0, 5, 1},
-		{"256 MiB", "large", "large", roundTrip, 3, 1},
+		{"256 MiB", "large", "large", 0, 3, 1},
+		{"256 MiB", "large", "large", roundTrip, 2, 1},
 		{"5,000 files of 4 KiB", "many", "many/1", roundTrip, 1, folders},
 	} {
 		b.relay.SetRTT(row.rtt)

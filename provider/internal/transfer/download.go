@@ -53,7 +53,10 @@ func Download(ctx context.Context, job Job, version string) error {
 	if err != nil {
 		return err
 	}
-	t := d.sortOut(listing, d.admit)
+	t, err := d.sortOut(listing, d.admit)
+	if err != nil {
+		return err
+	}
 	if err := d.moveFiles(ctx, d, t.files); err != nil {
 		return err
 	}
@@ -84,11 +87,15 @@ func (d download) admit(e entry) error {
 	switch info, err := d.root.Lstat(d.local(e.name)); {
 	case errors.Is(err, fs.ErrNotExist):
 		return d.root.Mkdir(d.local(e.name), 0o700)
-	case err == nil && !info.IsDir():
-		return errBlocked
-	default:
+	case err != nil:
 		return err
+	case !info.IsDir():
+		return errBlocked
+	case info.Mode()&0o700 != 0o700 && d.local(e.name) != ".":
+		// An earlier copy may have left it read-only. It gets its mode at the end.
+		return d.root.Chmod(d.local(e.name), info.Mode()|0o700)
 	}
+	return nil
 }
 
 // staged is a file or link under a temporary name, beside its destination.

@@ -85,13 +85,14 @@ func blocks(operand string, bytes int64) string {
 
 var blockSize = "bs=" + strconv.Itoa(block)
 
-// tree sorts a listing, in which each folder comes before what it holds.
 type tree struct {
 	folders []entry
 	files   []entry // and symlinks
 }
 
-func (c *copying) sortOut(listing []entry, admit func(entry) error) (t tree) {
+// sortOut takes a listing in which each folder comes before what it holds. It keeps
+// only what lies in an admitted folder.
+func (c *copying) sortOut(listing []entry, admit func(entry) error) (t tree, err error) {
 	admitted := map[string]bool{}
 	for _, e := range listing {
 		if e.name != "." && !admitted[path.Dir(e.name)] {
@@ -102,6 +103,8 @@ func (c *copying) sortOut(listing []entry, admit func(entry) error) (t tree) {
 			err = admit(e)
 		}
 		switch {
+		case err != nil && e.name == ".":
+			return t, err
 		case err != nil:
 			c.skip(e.name, err)
 		case e.mode.IsDir():
@@ -114,5 +117,5 @@ func (c *copying) sortOut(listing []entry, admit func(entry) error) (t tree) {
 			t.files = append(t.files, e)
 		}
 	}
-	return t
+	return t, nil
 }

@@ -28,13 +28,14 @@ var source string
 
 var library = shell.Library(source)
 
-// lanes leaves room for other work within OpenSSH's default of ten sessions.
-const lanes = 6
+// lanes fits into OpenSSH's default of ten sessions, beside the resident shell.
+const lanes = 8
 
 var (
 	errChanged    = errors.New("it changed while it was read: copy it again")
 	errSpecial    = errors.New("it is not a file, a folder or a symlink")
 	errBlocked    = errors.New("the destination has a file or a symlink in this folder's place: remove that")
+	errClosed     = errors.New("the destination has this folder, and may not write to it: check its owner and permissions")
 	errUnreadable = errors.New("it cannot be read, or is gone")
 )
 

@@ -46,7 +46,9 @@ send_stripe() {
 	describe "$file" >&2
 } 4>&1
 
-# make_folders ROOT NAME...: parents first. Prints the name of each that is blocked.
+# make_folders ROOT NAME...: parents first. Prints each that cannot be used, behind
+# "b" if something else is in its place and "c" if it is closed. One of our own that is
+# read-only is opened until restore_folders.
 make_folders() {
 	enter "$1"
 	shift
@@ -56,9 +58,13 @@ make_folders() {
 		case $name in "${blocked:-/}"/*) continue ;; esac
 		if [ -L "$name" ] || { [ -e "$name" ] && [ ! -d "$name" ]; }; then
 			blocked=$name
-			printf '%s\0' "$name"
+			printf 'b%s\0' "$name"
 		elif [ ! -e "$name" ]; then
 			set -- "$@" "$name"
+		elif [ ! -w "$name" ] || [ ! -x "$name" ]; then
+			[ "$name" != ./. ] && chmod u+rwx "$name" 2>/dev/null && continue
+			blocked=${name%/.}
+			printf 'c%s\0' "$name"
 		fi
 	done
 	[ $# = 0 ] || mkdir -m 700 -- "$@"
@@ -71,9 +77,11 @@ unpack() {
 	enter "$1"
 	shift
 	last=${1##*/}
-	if mkdir -m 700 -- "$@" && tar -xpof - && [ -e "$1/$last" ]; then
+	# When it succeeds, tar may still remark on a time that is ahead of this machine's clock.
+	if mkdir -m 700 -- "$@" && complaint=$(tar -xpof - 2>&1) && [ -e "$1/$last" ]; then
 		for stage; do (publish "$stage"); done
 	else
+		echo "${complaint-}" >&2
 		failed=1
 	fi
 	rm -rf -- "$@"

@@ -44,7 +44,10 @@ func Upload(ctx context.Context, job Job) error {
 	if err != nil {
 		return err
 	}
-	t := u.sortOut(listing, func(e entry) error { return blocked[u.remote(e.name)] })
+	t, err := u.sortOut(listing, func(e entry) error { return blocked[u.remote(e.name)] })
+	if err != nil {
+		return err
+	}
 	if err := u.moveFiles(ctx, u, t.files); err != nil {
 		return err
 	}
@@ -87,13 +90,16 @@ func (u upload) makeFolders(ctx context.Context, listing []entry) (map[string]er
 		if _, err := u.ask(ctx, errand.Errand{Command: shell.Command("make_folders", args...), Output: &refused}); err != nil {
 			return nil, err
 		}
-		for name := range strings.SplitSeq(refused.String(), "\x00") {
-			blocked[name] = errBlocked
-		}
-		for _, e := range run {
-			if blocked["./"+path.Dir(e.name)] != nil {
-				blocked[e.name] = errBlocked
+		for record := range strings.SplitSeq(refused.String(), "\x00") {
+			if name, closed := strings.CutPrefix(record, "c"); closed {
+				blocked[name] = errClosed
+			} else {
+				blocked[strings.TrimPrefix(record, "b")] = errBlocked
 			}
+		}
+		// The next run may start deep inside one of them.
+		for _, e := range run {
+			blocked[e.name] = cmp.Or(blocked[e.name], blocked["./"+path.Dir(e.name)])
 		}
 	}
 	return blocked, nil
@@ -101,7 +107,7 @@ func (u upload) makeFolders(ctx context.Context, listing []entry) (map[string]er
 
 // restoreFolders goes from the inside out, since a mode may close a folder.
 func (u upload) restoreFolders(ctx context.Context, folders []entry) error {
-	if u.Name == "." && len(folders) > 0 {
+	if u.Name == "." {
 		folders = folders[1:]
 	}
 	slices.Reverse(folders)
