@@ -9,9 +9,11 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/provider"
 )
@@ -77,6 +79,7 @@ func TestCompletionsAreThoseOfDSH(t *testing.T) {
 func TestAKeystrokeNeedsNoRoundTripAndUseRefreshesTheListing(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
+	s.open(dshremote.Options{ReconnectWait: time.Second})
 	offers := func(query, want string) func() error {
 		return func() error {
 			completions, err := s.FS.Complete(s.ctx(), s.dir, query, likeDSH)
@@ -101,4 +104,17 @@ func TestAKeystrokeNeedsNoRoundTripAndUseRefreshesTheListing(t *testing.T) {
 	testhost.Eventually(t, offers("on", "refused"))
 	s.must(s.relay.Accept())
 	testhost.Eventually(t, offers("on", "[{src/once file}]"))
+}
+
+func TestAFolderIsStillCompletedInATreeTooLargeToList(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	s.sh("mkdir late; : >late/file")
+	s.replaceProgram("find", `case $* in *maxdepth*) exec find.real "$@" ;; esac; exec perl -e 'print "./early$_", "x" x 4000, "\0" for 1..1e9'`)
+	completions, err := s.FS.Complete(s.ctx(), s.dir, "early", likeDSH)
+	s.must(err)
+	s.equal(len(completions), likeDSH.Limit)
+	completions, err = s.FS.Complete(s.ctx(), s.dir, "late/", likeDSH)
+	s.must(err)
+	s.equal(fmt.Sprint(completions), "[{late/file file}]")
 }

@@ -19,9 +19,6 @@ import (
 
 	"github.com/dshremote/dshremote/integration/kinds"
 	"github.com/dshremote/dshremote/integration/testhost"
-	"github.com/dshremote/dshremote/machines"
-	"github.com/dshremote/dshremote/provider"
-	"github.com/dshremote/dshremote/provider/transport"
 )
 
 // shouter stands for a server on the machine, which shares this computer's network.
@@ -118,7 +115,7 @@ func TestAForwardIsOnLoopbackOnlyAndOutlivesItsLink(t *testing.T) {
 			s.relay.Refuse()
 			s.relay.Cut()
 			_ = held.SetDeadline(time.Now().Add(time.Minute))
-			if _, err := held.Read(make([]byte, 1)); !errors.Is(err, syscall.ECONNRESET) && err != io.EOF {
+			if _, err := held.Read(make([]byte, 1)); !errors.Is(err, syscall.ECONNRESET) && !errors.Is(err, io.EOF) {
 				t.Errorf("a cut connection gave %v", err)
 			}
 			if shout(address, "offline") == nil {
@@ -160,22 +157,14 @@ func TestForwardSaysWhatIsInItsWay(t *testing.T) {
 	}
 }
 
-// withoutPorts is a transport that, like WSL's, cannot dial.
-type withoutPorts struct{ transport.Conn }
-
-func (withoutPorts) Done() <-chan struct{} { return nil }
-
-func TestAMachineThatSharesItsPortsNeedsAForwardOnlyToAnotherPort(t *testing.T) {
+func TestWSLNeedsAForwardOnlyToAnotherPort(t *testing.T) {
 	t.Parallel()
-	s, server := localSite(t), startShouter(t)
-	machine, err := s.Machines.Add(machines.Machine{Name: "box", Destination: "127.0.0.1"})
+	s, server := siteOfKind(t, kinds.Distro), startShouter(t)
+	machine, err := s.Machines.ByID(s.dir.Machine)
 	s.must(err)
-	providers := provider.New(provider.Config{Machines: s.Machines, Connect: func(context.Context, machines.Machine) (transport.Conn, error) { return withoutPorts{}, nil }})
-	defer providers.Close()
+	s.prints(fmt.Sprintf("localhost:%d\n", server.port), "forward", machine.Name, strconv.Itoa(server.port))
 
-	_, err = providers.Forward(s.ctx(), machine.ID, server.port, server.port)
-	s.fails(err, provider.PortShared, "reaches it already")
-	forward, err := providers.Forward(s.ctx(), machine.ID, 0, server.port)
+	forward, err := s.Forward(s.ctx(), machine.ID, 0, server.port)
 	s.must(err)
 	ctx, stop := context.WithCancel(s.ctx())
 	served := make(chan error)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/provider"
 )
@@ -48,6 +49,7 @@ func TestAWatcherSeesItsOwnChangesOnly(t *testing.T) {
 func TestAWatchOutlivesItsLinkAndEndsWithItsMachine(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
+	s.open(dshremote.Options{ReconnectWait: time.Second})
 	watcher := s.watch("f")
 	s.relay.Refuse()
 	s.relay.Cut()

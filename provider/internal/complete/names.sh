@@ -7,5 +7,7 @@ names() {
 	wanted=${PWD%/}$2 bytes=$3
 	cd -P -- ".$2" 2>/dev/null && [ "${PWD%/}" = "$wanted" ] || return 0
 	shift 3
+	# So that find ends when head does.
+	trap - PIPE
 	find . -mindepth 1 "$@" -type d -print0 -print0 -o -type f -print0 2>/dev/null | head -c "$bytes"
 }
