@@ -53,7 +53,8 @@ func (f *FS) Complete(ctx context.Context, root Place, typed string, options Com
 	if !inTree {
 		return []Completion{}, nil
 	}
-	candidates, err := f.candidates(ctx, root, tree, query, options.Limit)
+	// A person who types is better served by an error than by a wait for a lost link.
+	candidates, err := f.candidates(WithoutWaiting(ctx), root, tree, query, options.Limit)
 	if err != nil {
 		return nil, fileError(ctx, "list", root.Path, err)
 	}
@@ -151,7 +152,7 @@ func (l *listings) add(root Place, excluded []string) *keptListing {
 
 // fetch drops the old listing if it fails, so that nothing is offered from a machine that is gone.
 func (l *listings) fetch(ctx context.Context, h *host, tree complete.Tree, kept *keptListing) {
-	ctx, cancel := context.WithTimeout(ctx, listingTimeout)
+	ctx, cancel := context.WithTimeout(WithoutWaiting(ctx), listingTimeout)
 	defer cancel()
 	var listing *complete.Listing
 	runner, err := h.runner(ctx)

@@ -9,11 +9,9 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/provider"
 )
@@ -79,7 +77,6 @@ func TestCompletionsAreThoseOfDSH(t *testing.T) {
 func TestAKeystrokeNeedsNoRoundTripAndUseRefreshesTheListing(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
-	s.open(dshremote.Options{ReconnectWait: time.Second})
 	offers := func(query, want string) func() error {
 		return func() error {
 			completions, err := s.FS.Complete(s.ctx(), s.dir, query, likeDSH)
