@@ -39,7 +39,7 @@ func (c *Client) State(m machines.Machine) sshpool.State {
 	if _, isDistro := m.Distro(); !isDistro {
 		return c.Pool.State(m.ID)
 	}
-	switch state := c.distros.State(m.ID); {
+	switch state := c.distros.State(m); {
 	case state.Starting:
 		return sshpool.State{Status: sshpool.Connecting}
 	case state.Connected:

@@ -118,6 +118,9 @@ func isJavaScriptSpace(char rune) bool {
 
 // checkPlace guards the scripts, which take every path to be absolute and clean.
 func checkPlace(place Place) error {
+	if place.Machine == "" && filepath.VolumeName(place.Path) != "" {
+		return errorf(BadInput, "%s is on this Windows computer, which has no sh to work with: give NAME:PATH, or a path in a workspace", filepath.FromSlash(place.Path))
+	}
 	if !path.IsAbs(place.Path) || place.Path != path.Clean(place.Path) {
 		return errorf(BadInput, "%q is not a clean absolute path: get places from Locate or Join", place.Path)
 	}

@@ -27,7 +27,7 @@ var windows *fakewsl.Computer
 
 func installWSL(dir string) {
 	var err error
-	if windows, err = fakewsl.Start(fakewsl.Habits{Old: true, IdleTimeout: 5 * time.Second}); err == nil {
+	if windows, err = fakewsl.Start(fakewsl.Habits{Old: true}); err == nil {
 		err = errors.Join(windows.Install(dir, "linux"), os.Setenv("PATH", dir+":"+os.Getenv("PATH")))
 	}
 	if err != nil {
@@ -200,9 +200,10 @@ func TestADistributionIsHeldUpOnlyWhileItIsUsed(t *testing.T) {
 	t.Parallel()
 	d := newDistro(t, kinds.Distro)
 	d.open(dshremote.Options{WarmShells: 2, DistroLinger: 100 * time.Millisecond})
+	d.StopWhenIdle(time.Second)
 	// Both waits outlast our lingering and the distribution's own.
-	d.equal(d.run(d.command("sh", "-c", "sleep 6; echo quiet")).stdout, "quiet\n")
-	d.must(d.run(d.command("sh", "-c", "(sleep 7; echo background >f) >/dev/null 2>&1 &")).err)
+	d.equal(d.run(d.command("sh", "-c", "sleep 3; echo quiet")).stdout, "quiet\n")
+	d.must(d.run(d.command("sh", "-c", "(sleep 3; echo background >f) >/dev/null 2>&1 &")).err)
 	d.awaitStopped()
 	d.equal(d.run(d.command("cat", "f")).stdout, "background\n")
 }
@@ -218,6 +219,7 @@ func TestWorkGoesOnAfterADistributionWasTerminated(t *testing.T) {
 	}
 	d.equal(d.run(d.command("cat", "runs")).stdout, "run\n")
 
+	d.StopWhenIdle(time.Millisecond)
 	d.cli(0, "", "machine", "remove", "box")
 	d.awaitStopped()
 }

@@ -10,7 +10,7 @@
 //   - It is slow to start, and slower to boot a stopped distribution.
 //   - Its child has a controlling terminal, which hangs up when wsl.exe is killed.
 //   - The streams are shut when that child exits, whoever else holds them.
-//   - A distribution to which nothing is attached stops, with all that runs in it.
+//   - A distribution to which nothing is attached stops, with all that runs in it, if a test asks.
 package fakewsl
 
 import (
@@ -26,7 +26,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // Habits tell versions and languages of wsl.exe apart.
@@ -35,8 +34,6 @@ type Habits struct {
 	Old bool
 	// BOM puts a byte-order mark before its text.
 	BOM bool
-	// IdleTimeout is how soon a distribution stops once nothing is attached. Zero means never.
-	IdleTimeout time.Duration
 }
 
 // Computer is a Windows computer's WSL. It is safe for concurrent use.

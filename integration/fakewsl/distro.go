@@ -34,10 +34,11 @@ type Distro struct {
 	name    string
 	machine *testhost.Machine
 
-	mu       sync.Mutex
-	running  bool
-	attached int
-	idle     *time.Timer
+	mu          sync.Mutex
+	running     bool
+	attached    int
+	idle        *time.Timer
+	idleTimeout time.Duration
 }
 
 // Add installs a machine as a distribution, which is stopped. The first is the default one.
@@ -54,6 +55,14 @@ func (d *Distro) Running() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.running
+}
+
+// StopWhenIdle terminates the distribution whenever nothing has been attached for so
+// long. That is not the default, since it would also end what a test runs there itself.
+func (d *Distro) StopWhenIdle(timeout time.Duration) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.idleTimeout = timeout
 }
 
 // Terminate is `wsl --terminate`: the default user's processes end, and the machine's memory is cleared.
@@ -75,7 +84,7 @@ func (d *Distro) stopLocked() {
 	_, _ = d.machine.Run(testhost.Root, "rm -rf /dev/shm/*")
 }
 
-func (d *Distro) attach(idleTimeout time.Duration) (detach func()) {
+func (d *Distro) attach() (detach func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !d.running {
@@ -89,10 +98,10 @@ func (d *Distro) attach(idleTimeout time.Duration) (detach func()) {
 	return func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if d.attached--; d.attached > 0 || idleTimeout == 0 {
+		if d.attached--; d.attached > 0 || d.idleTimeout == 0 {
 			return
 		}
-		d.idle = time.AfterFunc(idleTimeout, func() {
+		d.idle = time.AfterFunc(d.idleTimeout, func() {
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			if d.attached == 0 {
@@ -104,7 +113,7 @@ func (d *Distro) attach(idleTimeout time.Duration) (detach func()) {
 
 // run returns the first child's status as WSL's init reports it.
 func (d *Distro) run(run *call, user string, argv []string) int {
-	defer d.attach(run.habits.IdleTimeout)()
+	defer d.attach()()
 	user = cmp.Or(user, testhost.User)
 	passwd, _ := d.machine.ReadFile("/etc/passwd")
 	_, entry, known := strings.Cut("\n"+passwd, "\n"+user+":")

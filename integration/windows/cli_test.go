@@ -40,11 +40,29 @@ func TestFilesAndCommandsWorkOverSSH(t *testing.T) {
 	d.prints("needle\n", "read", `box:/srv/c/a:b\c`)
 	d.prints("a:b\\c:1:needle\n", "grep", "needle", "box:/srv/c")
 	d.complains(255, `"/c/missing" on machine box: it does not exist`, "exec", "box:/c/missing", "--", "true")
+	d.complains(1, "give NAME:PATH", "ls", `C:\windows`)
 	d.complains(1, "Windows drive", "machine", "add", "c", "host")
 
 	// Wine shows a folder's access list as its mode, with the system as the group.
 	if info, err := os.Stat(filepath.Join(d.home, "dshremote")); err != nil || info.Mode()&0o007 != 0 {
 		t.Errorf("the state folder is not private: %+v, %v", info, err)
+	}
+}
+
+func TestFoldersAreCopiedBothWays(t *testing.T) {
+	t.Parallel()
+	d, local := newDesk(t), t.TempDir()
+	host := d.addBox()
+	host.Sh(t, `mkdir -p tree/sub odd; echo text >tree/sub/f; echo out >'odd/..\escaped'`)
+	d.cli(0, "", "cp", "-r", "box:/srv/app/tree", onWindows(local+"/copy"))
+	d.cli(0, "", "cp", "-r", onWindows(local+"/copy"), "box:/srv/app/back")
+	d.cli(0, "", "cp", onWindows(local+"/copy/sub/f"), "box:/srv/app")
+	if got := host.Sh(t, "cat back/sub/f f; stat -c %a back/sub back/sub/f f"); got != "text\ntext\n755\n644\n644\n" {
+		t.Errorf("the copies are %q", got)
+	}
+	d.complains(1, "escaped", "cp", "-r", "box:/srv/app/odd", onWindows(local+"/odd"))
+	if _, err := os.Stat(local + "/escaped"); err == nil {
+		t.Error("a backslash in a name led out of the folder")
 	}
 }
 

@@ -69,7 +69,7 @@ func (p *Pool) Connect(ctx context.Context, m machines.Machine) (*Conn, error) {
 		return nil, errClosed
 	}
 	a := p.attempts[m.ID]
-	if a == nil || a.failure() != nil || a.machine.Destination != m.Destination || a.machine.AutomountRoot != m.AutomountRoot {
+	if !a.isFor(m) || a.failure() != nil {
 		a = &attempt{machine: m, done: make(chan struct{})}
 		p.attempts[m.ID] = a
 		p.running.Go(func() { p.run(a) })
@@ -86,6 +86,11 @@ func (p *Pool) Connect(ctx context.Context, m machines.Machine) (*Conn, error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+}
+
+// isFor is false for no attempt, and for one from before an edit.
+func (a *attempt) isFor(m machines.Machine) bool {
+	return a != nil && a.machine.Destination == m.Destination && a.machine.AutomountRoot == m.AutomountRoot
 }
 
 func (a *attempt) finished() bool {
@@ -171,11 +176,11 @@ type State struct {
 }
 
 // State answers from memory.
-func (p *Pool) State(machineID string) State {
+func (p *Pool) State(m machines.Machine) State {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch a := p.attempts[machineID]; {
-	case a == nil:
+	switch a := p.attempts[m.ID]; {
+	case !a.isFor(m):
 		return State{}
 	case !a.finished():
 		return State{Starting: true}
