@@ -148,13 +148,14 @@ func (t *test) describe(facts provider.Facts) {
 	} else {
 		t.add(Step{Stage: StageSearch, Status: OK, Detail: fmt.Sprintf("ripgrep %s (%s)", facts.RipgrepVersion, facts.Ripgrep)}, 0)
 	}
-	if confinement := facts.Confinement; confinement.Sandbox == nil {
+	switch confinement := facts.Confinement; {
+	case confinement.Sandbox == nil:
 		t.add(Step{Stage: StageConfinement, Status: Warning, Detail: "none: " + confinement.Reason, Fix: "commands run only with full access until bubblewrap works there"}, 0)
-	} else if confinement.Sandbox.OpenToWindows {
+	case confinement.Sandbox.OpenToWindows:
 		t.add(Step{Stage: StageConfinement, Status: Warning, Detail: confinement.Sandbox.Name + ", partial: a command can start Windows programs", Fix: "install bubblewrap for full enforcement"}, 0)
-	} else if confinement.Sandbox.Enforcement != "full" {
+	case confinement.Sandbox.Enforcement != "full":
 		t.add(Step{Stage: StageConfinement, Status: Warning, Detail: confinement.Sandbox.Name + ", partial on this kernel", Fix: "install bubblewrap for full enforcement"}, 0)
-	} else {
+	default:
 		t.add(Step{Stage: StageConfinement, Status: OK, Detail: confinement.Sandbox.Name}, 0)
 	}
 }
