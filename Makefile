@@ -57,6 +57,7 @@ bench: package ## Time the agent's steps at 0, 40 and 100 ms RTT beside stock DS
 	go run $(AS_ROOT) ./integration/login/coldbench
 	go run $(AS_ROOT) ./integration/searchbench
 	go run $(AS_ROOT) ./integration/cpbench
+	go run $(AS_ROOT) ./integration/servicebench
 
 soak: ## Check 10,000 operations through 200 faults; SEED=N chooses others
 	@scripts/setup.sh system

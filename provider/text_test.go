@@ -61,3 +61,21 @@ func TestTextIsJudgedAlikeInAnyChunking(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEditIsMadeOnlyWhereItIsUnambiguous(t *testing.T) {
+	text := rapid.StringMatching(`[ab$\\\n]{0,12}`)
+	rapid.Check(t, func(t *rapid.T) {
+		file := text.Draw(t, "file")
+		edit := Edit{Old: rapid.StringMatching(`[ab$\\\n]{1,2}`).Draw(t, "old"), New: text.Draw(t, "new"), ReplaceAll: rapid.Bool().Draw(t, "all")}
+		between := strings.Split(file, edit.Old)
+		want, code := strings.Join(between, edit.New), Code("")
+		if len(between) == 1 {
+			want, code = "", EditNotFound
+		} else if len(between) > 2 && !edit.ReplaceAll {
+			want, code = "", AmbiguousEdit
+		}
+		if _, _, stored, err := edit.apply("f", file); stored != want || CodeOf(err) != code {
+			t.Fatalf("stored %q, %v; want %q, %s", stored, err, want, code)
+		}
+	})
+}

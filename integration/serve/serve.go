@@ -153,14 +153,14 @@ func (s *Service) Usage(ctx context.Context) (usage Usage, err error) {
 	return usage, errors.Join(err, listErr)
 }
 
-// Resident returns the bytes of memory that the process has now, and has had at most.
-func (s *Service) Resident() (now, peak int64, err error) {
+// PeakMemory is the most bytes that the process has had resident.
+func (s *Service) PeakMemory() (int64, error) {
 	status, err := os.ReadFile(s.proc("status"))
+	var kibibytes int64
 	for line := range strings.Lines(string(status)) {
-		_, _ = fmt.Sscanf(line, "VmRSS: %d kB", &now)
-		_, _ = fmt.Sscanf(line, "VmHWM: %d kB", &peak)
+		_, _ = fmt.Sscanf(line, "VmHWM: %d kB", &kibibytes)
 	}
-	return now << 10, peak << 10, err
+	return kibibytes << 10, err
 }
 
 func (s *Service) proc(name string) string {
