@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -78,7 +79,7 @@ func run() (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.home)
-	if b.binary, err = serve.Build(b.home); err != nil {
+	if b.binary, err = serve.Build(filepath.Join(b.home, "bin")); err != nil {
 		return err
 	}
 	for number := range 3 {

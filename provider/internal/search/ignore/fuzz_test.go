@@ -7,7 +7,6 @@ func FuzzIgnoreFile(f *testing.F) {
 	for _, seed := range []string{"", "*\n!*/", "/a/**/b\\ \r\n[!a-z]?", "{a,{b,c}}\n[z-a]\n\\", "\ufeff**/**\n\xff"} {
 		f.Add(seed)
 	}
-	alone, _ := parseFile("file", "!kept\n")
 	f.Fuzz(func(t *testing.T, content string) {
 		if globs, err := ParseGlobs([]string{content}); err == nil {
 			globs.Outlines(true)
@@ -15,7 +14,7 @@ func FuzzIgnoreFile(f *testing.F) {
 			globs.ExcludedNames()
 		}
 		parsed, faults := parseFile("file", content+"\n!kept\n")
-		if parsed.judge("a/b", true); len(faults) == 0 && parsed.judge("dir/kept", false) != alone.judge("dir/kept", false) {
+		if parsed.judge("a/b", true); len(faults) == 0 && parsed.judge("dir/kept", false) != excepted {
 			t.Fatal("the last rule did not win")
 		}
 	})
