@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dshremote/dshremote/machines"
@@ -31,6 +32,7 @@ type host struct {
 	journal   *files.Journal
 	presence  func() *presence.Record // nil if none can be kept
 	outage    outage
+	lastLogin atomic.Pointer[login]
 
 	open context.Context // ends when the host takes no further link
 	shut context.CancelFunc

@@ -60,11 +60,7 @@ func newLink(h *host, conn transport.Conn) *link {
 	l.open, l.shut = context.WithCancel(context.Background())
 	l.warm = shell.NewWarm(l.opener, files.LookLibrary+jobs.SupervisorLibrary, h.providers.config.WarmShells)
 	l.resident = setUp(l, l.moveIn)
-	l.environment = setUp(l, func(ctx context.Context) (*environment.Environment, error) {
-		<-l.seated
-		// This computer's environment is the user's already.
-		return environment.Capture(ctx, l.opener, pinned{h, l}, h.machine != "", l.distributionVariables())
-	})
+	l.environment = setUp(l, l.logIn)
 	l.hasSFTP = setUp(l, func(ctx context.Context) (bool, error) {
 		if l.folder.Path() == "" {
 			return false, nil

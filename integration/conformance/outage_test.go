@@ -100,7 +100,7 @@ func TestACallOnASilentLinkMovesToANewOne(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
 	s.sh("echo text >f")
-	job := s.start(s.ctx(), s.command("bash", "-c", "echo ready; until [ -e go ]; do sleep 0.05; done; seq 2000000"))
+	job := s.start(s.ctx(), s.command("bash", "-c", "echo ready; until [ -e go ]; do sleep 0.05; done; seq 2000000; seq 1000000 >&2"))
 	job.awaitOutput("ready")
 	defer s.relay.Strand()()
 	s.sh("touch go")
@@ -111,6 +111,7 @@ func TestACallOnASilentLinkMovesToANewOne(t *testing.T) {
 	got := job.wait()
 	s.must(got.err)
 	s.equal(got.stdout, "ready\n"+s.sh("seq 2000000"))
+	s.equal(got.stderr, s.sh("seq 1000000"))
 }
 
 func TestAKillIsQueuedDuringAnOutage(t *testing.T) {
@@ -160,4 +161,13 @@ func TestTwoHundredCommandsAtOnceFitTenSessions(t *testing.T) {
 	s.equal(s.sh("sort -n runs"), s.sh("seq 0 199"))
 	s.must(s.Close())
 	s.awaitTidy()
+}
+
+func TestAResumedLinkDoesNotRunTheLoginFilesAgain(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{HomeFiles: map[string]string{".bash_profile": "echo >>~/logins; export FROM=login"}})
+	s.start(s.ctx(), s.command("sh", "-c", "echo ready; sleep 600")).awaitOutput("ready")
+	s.relay.Cut()
+	s.equal(s.run(s.command("printenv", "FROM")).stdout, "login\n")
+	s.equal(s.sh("wc -l <~/logins"), "1\n")
 }

@@ -46,6 +46,9 @@ type Environment struct {
 	// Ripgrep is where its PATH leads to an rg, or "".
 	Ripgrep string
 
+	// AgentForwarded says that the rc files may have kept a socket that ends with the connection.
+	AgentForwarded bool
+
 	base   map[string]string // what a channel starts with
 	wanted map[string]string
 }
@@ -71,6 +74,7 @@ func Capture(ctx context.Context, opener *shell.Opener, resident shell.Caller, l
 	if len(e.wanted) == 0 {
 		e.wanted = maps.Clone(e.base)
 	}
+	e.AgentForwarded = e.base["SSH_AUTH_SOCK"] != ""
 	// A forwarded agent is the channel's own; one that the rc files name is for all.
 	if e.wanted["SSH_AUTH_SOCK"] == e.base["SSH_AUTH_SOCK"] {
 		delete(e.wanted, "SSH_AUTH_SOCK")

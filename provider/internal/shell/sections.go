@@ -13,8 +13,8 @@ const (
 	// endOfReply names the section that closes a reply.
 	endOfReply = "end"
 
-	// maxReply holds a listing of about a million entries.
-	maxReply    = 160 << 20
+	// maxReply holds a listing of about half a million entries.
+	maxReply    = 64 << 20
 	maxSections = 1 << 20
 )
 
