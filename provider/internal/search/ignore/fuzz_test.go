@@ -1,6 +1,9 @@
 package ignore
 
-import "testing"
+import (
+	"testing"
+	"unicode/utf8"
+)
 
 // Whatever an ignore file holds, a last line that lets a file in wins, unless rg would stop reading before it.
 func FuzzIgnoreFile(f *testing.F) {
@@ -13,8 +16,8 @@ func FuzzIgnoreFile(f *testing.F) {
 			globs.Outlines(false)
 			globs.ExcludedNames()
 		}
-		parsed, faults := parseFile("file", content+"\n!kept\n")
-		if parsed.judge("a/b", true); len(faults) == 0 && parsed.judge("dir/kept", false) != excepted {
+		parsed, _ := parseFile("file", content+"\n!kept\n")
+		if parsed.judge("a/b", true); utf8.ValidString(content) && parsed.judge("dir/kept", false) != excepted {
 			t.Fatal("the last rule did not win")
 		}
 	})
