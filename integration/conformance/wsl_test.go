@@ -208,6 +208,19 @@ func TestADistributionIsHeldUpOnlyWhileItIsUsed(t *testing.T) {
 	d.equal(d.run(d.command("cat", "f")).stdout, "background\n")
 }
 
+func TestAQuietTerminalHoldsItsDistributionUp(t *testing.T) {
+	t.Parallel()
+	d := newDistro(t, kinds.Distro)
+	d.open(dshremote.Options{DistroLinger: 100 * time.Millisecond})
+	sc := d.openTerminal(d.interactive())
+	sc.await("ready> ")
+	d.StopWhenIdle(time.Second)
+	sc.press("sleep 3; echo $DSH_WSL_HOME $PWD; exit 87\r", "/home/dev /srv/app")
+	sc.ends(provider.Exit{Code: 87})
+	sc.Close()
+	d.awaitStopped()
+}
+
 func TestWorkGoesOnAfterADistributionWasTerminated(t *testing.T) {
 	t.Parallel()
 	d := newDistro(t, kinds.Distro)

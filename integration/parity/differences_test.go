@@ -26,7 +26,9 @@ func (p *twin) filesDiffer(name, format, wantStock, wantOurs string) {
 func TestANewFileTakesTheMachinesUmask(t *testing.T) {
 	play(t, scene{setup: "echo 'umask 027' | tee ~/.bashrc >~/.profile"}, func(p *twin) {
 		p.same(write("new", "x"), "Created file")
-		p.filesDiffer("new", "%a", "600", "640")
+		if !*overWSL { // WSL runs no start-up file for us, and so keeps its own umask.
+			p.filesDiffer("new", "%a", "600", "640")
+		}
 	})
 }
 

@@ -146,6 +146,9 @@ func TestOddNamesReachTheirOwnFiles(t *testing.T) {
 			"*", "[ab]?", "{a,b}", "-rf", "-", "--", "~", "#", "%s%n%2F", "C:x", "tab\there", "new\nline", "ends\n", "cr\r",
 			"世界/🙂", "e\u0301", "\u00e9", "CASE", "case", "...", "dot.", "CON", "-dir/-file", "line\ndir/f", ".dshremote", strings.Repeat("n", 180),
 		} {
+			if name == "~" && *overWSL {
+				name = "./~"
+			}
 			p.same(write(name, "first "+name), "Created file")
 			p.same(edit(name, "first", "second"), "updated")
 			p.same(read(name), "second")
