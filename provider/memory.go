@@ -34,7 +34,7 @@ func newMemory() *memory {
 	m := &memory{}
 	m.states, _ = simplelru.NewLRU[Place, files.State](rememberedPaths, nil)
 	m.contents, _ = simplelru.NewLRU(math.MaxInt, func(_ machineVersion, content []byte) {
-		m.size -= len(content) + entryOverhead
+		m.size -= cap(content) + entryOverhead
 	})
 	return m
 }
@@ -56,7 +56,7 @@ func (m *memory) rememberContent(machine string, state files.State) {
 	defer m.mu.Unlock()
 	m.contents.Remove(key)
 	m.contents.Add(key, state.Content)
-	for m.size += len(state.Content) + entryOverhead; m.size > rememberedBytes; {
+	for m.size += cap(state.Content) + entryOverhead; m.size > rememberedBytes; {
 		m.contents.RemoveOldest()
 	}
 }

@@ -119,6 +119,7 @@ func (f *FS) stream(ctx context.Context, machine string, state files.State, w io
 	}
 	kept := &boundedBuffer{limit: min(state.Info.Size, largestRemembered), lossy: true}
 	if state.Info.Size <= largestRemembered {
+		kept.data = make([]byte, 0, state.Info.Size)
 		w = io.MultiWriter(w, kept)
 	}
 	err := f.download(ctx, machine, state, w, func(bulk files.Bulk, done int64, w io.Writer) error {

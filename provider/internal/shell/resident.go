@@ -15,7 +15,7 @@ const stuckAfter = 10 * time.Second
 var errSilent = errors.New("its shell did not start in time: look in ~/.bashrc, ~/.zshenv or the like for a line " +
 	"that waits for input or starts another shell, such as `exec fish`, and guard it so that only interactive shells run it")
 
-// AsAtLogin, in a subshell of the resident, undoes what that has set up for itself.
+// AsAtLogin undoes, in a subshell of the resident, what that has set up for itself.
 const AsAtLogin = `trap - EXIT HUP PIPE XFSZ; cd; unset PATH LC_ALL TZ; command eval "$login_environment" 2>/dev/null` + "\n"
 
 // Caller runs a script on a machine's resident shell.
