@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Distro is an account in a WSL distribution. An empty User is its default one.
@@ -20,7 +21,7 @@ var (
 
 	// wsl.exe cuts its options at blanks and removes no quotes, so these hold neither.
 	distroName = regexp.MustCompile(`^[A-Za-z0-9._][A-Za-z0-9._-]{0,255}$`)
-	distroUser = regexp.MustCompile(`^[\pL\pN._][\pL\pN._-]{0,255}$`)
+	distroUser = regexp.MustCompile(`^[\pL\pN._][\pL\pN._-]*$`)
 
 	sharePath = regexp.MustCompile(`(?is)^(?://\?/UNC/|//)wsl(?:\.localhost|\$)/+([^/]+)(/.*)?$`)
 )
@@ -39,7 +40,7 @@ func parseDistro(text string) (d Distro, ok bool, err error) {
 	switch {
 	case !distroName.MatchString(d.Name):
 		err = fmt.Errorf("%q cannot name a WSL distribution: write wsl:NAME, with a name from `dshremote machine distros`", d.Name)
-	case hasUser && !distroUser.MatchString(d.User):
+	case hasUser && (!distroUser.MatchString(d.User) || utf8.RuneCountInString(d.User) > 256):
 		err = fmt.Errorf("the user of %s is not a Linux user name: write wsl:USER@%[1]s, with no password", d.Name)
 	}
 	return d, true, err

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -57,7 +58,7 @@ type Machine struct {
 }
 
 var (
-	namePattern  = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN._@+-]{0,63}$`)
+	namePattern  = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN._@+-]*$`)
 	drivePattern = regexp.MustCompile(`^[A-Za-z]$`)
 	idPattern    = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
 	notInName    = regexp.MustCompile(`[^\pL\pM\pN._@+-]+`)
@@ -70,7 +71,7 @@ func CheckName(name string) error {
 	switch {
 	case runtime.GOOS == "windows" && drivePattern.MatchString(name):
 		return fmt.Errorf("%q cannot name a machine, because %s:PATH is a Windows drive: choose a longer name", name, name)
-	case !namePattern.MatchString(name):
+	case !namePattern.MatchString(name) || utf8.RuneCountInString(name) > 64: // Counted in the pattern, it would cost every start megabytes.
 		return fmt.Errorf("%q cannot name a machine: use up to 64 letters, digits and . _ @ + -, starting with a letter or digit", name)
 	}
 	return nil

@@ -114,6 +114,17 @@ func TestACallOnASilentLinkMovesToANewOne(t *testing.T) {
 	s.equal(got.stderr, s.sh("seq 1000000"))
 }
 
+func TestASlowAndQuietLinkIsKept(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	_, err := s.Prepare(s.ctx(), s.dir.Machine, false)
+	s.must(err)
+	s.relay.SetRTT(time.Second)
+	s.must(s.run(s.command("sleep", "9")).err)
+	s.equal(s.relay.Connections(), 1)
+	s.relay.SetRTT(0)
+}
+
 func TestAKillIsQueuedDuringAnOutage(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
