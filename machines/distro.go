@@ -33,14 +33,13 @@ func parseDistro(text string) (d Distro, ok bool, err error) {
 		return Distro{}, false, nil
 	}
 	d = Distro{User: match[1], Name: strings.TrimSpace(match[2])}
-	hasUser := strings.Contains(text, "@")
 	if user, name, found := strings.Cut(d.Name, "@"); found && d.User == "" {
 		d = Distro{User: user, Name: name}
 	}
 	switch {
 	case !distroName.MatchString(d.Name):
 		err = fmt.Errorf("%q cannot name a WSL distribution: write wsl:NAME, with a name from `dshremote machine distros`", d.Name)
-	case hasUser && (!distroUser.MatchString(d.User) || utf8.RuneCountInString(d.User) > 256):
+	case d.User != "" && (!distroUser.MatchString(d.User) || utf8.RuneCountInString(d.User) > 256):
 		err = fmt.Errorf("the user of %s is not a Linux user name: write wsl:USER@%[1]s, with no password", d.Name)
 	}
 	return d, true, err
@@ -48,8 +47,9 @@ func parseDistro(text string) (d Distro, ok bool, err error) {
 
 // String gives the destination that is stored.
 func (d Distro) String() string {
-	if d.User == "" {
-		return "wsl:" + d.Name
+	// The @ also keeps a name of digits from being read as a port.
+	if plain := "wsl:" + d.Name; d.User == "" && distroDestination.MatchString(plain) {
+		return plain
 	}
 	return "wsl:" + d.User + "@" + d.Name
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dshremote/dshremote"
+	"github.com/dshremote/dshremote/anchor"
 	"github.com/dshremote/dshremote/machines"
 	"github.com/dshremote/dshremote/sshpool"
 )
@@ -43,6 +44,8 @@ func TestAFormCannotNameALocalCommand(t *testing.T) {
 		`"host": "box", "jump": ["me$IFS-v@gate"]`:                   "jump",
 		`"host": "box", "user": "a;id"`:                              "user",
 		`"host": "box", "user": "ssh://me"`:                          "user",
+		`"distro": "Ubuntu", "user": "me --exec id"`:                 "user",
+		`"distro": "--shutdown"`:                                     "user",
 		`"host": "box", "port": "22 -F x"`:                           "port",
 		`"host": "box", "jump": ["-oProxyCommand=id"]`:               "jump",
 		`"host": "box", "jump": ["gate,-F"]`:                         "jump",
@@ -141,5 +144,21 @@ func TestAFormsPasswordGoesOnceAndOnlyToItsMachine(t *testing.T) {
 		if answer, err := q.Ask(t.Context(), step.question); answer.Text != step.want {
 			t.Errorf("%+v got %q, %v", step.question, answer.Text, err)
 		}
+	}
+}
+
+func TestAFileOnAnSSHMachineIsNotOpenedAsTheLocalOneOfThatPath(t *testing.T) {
+	s := newServer(t)
+	m, err := s.client.Machines.Add(machines.Machine{Name: "box", Destination: "127.0.0.1:1"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir, err := s.client.Anchors.Create(anchor.Place{Machine: m.ID, Path: "/srv/app"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	request, _ := json.Marshal(openRequest{Anchor: dir, Path: "/etc/hosts"})
+	if reply := send(t, s, "openable", string(request)); !strings.HasPrefix(reply, `{"problem":{"code":"not-openable"`) {
+		t.Errorf("got %s", reply)
 	}
 }
