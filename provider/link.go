@@ -143,7 +143,6 @@ func (l *link) takeShell(ctx context.Context) (*shell.Shell, error) {
 	if _, err := l.session(ctx); err != nil {
 		return nil, err
 	}
-	defer l.warm.Fill()
 	waiting, err := l.warm.Take(ctx)
 	if errors.Is(err, transport.ErrBusy) {
 		return nil, nil

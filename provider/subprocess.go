@@ -164,6 +164,7 @@ func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, err
 	if err != nil {
 		return Exit{}, h.notStarted(ctx, on, err)
 	}
+	defer on.warm.Fill()
 	if waiting != nil {
 		defer waiting.Close()
 	}

@@ -123,11 +123,16 @@ export function callerOf(ctx: Context): Caller {
   return { agent: acting, session: remoteSessionOf(acting?.session), tool: own, access }
 }
 
+/** Kept, because looking a service up costs more than all else in a local call. */
+let agents: Context['agents'] | undefined
+
 function initiator(ctx: Context): Agent | undefined {
+  const kept = agents
   try {
-    return ctx.get('agents')?.currentInitiator()
+    return (agents ??= ctx.get('agents'))?.currentInitiator()
   } catch {
-    return undefined // DSH is shutting down.
+    agents = undefined // It has been replaced, or DSH is shutting down.
+    return kept && initiator(ctx)
   }
 }
 

@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import type { Context } from '@deepseek-ai/cordis'
 import type { Agent } from '@deepseek-ai/dsh-agent'
 import { below, canonical } from './anchors.js'
@@ -27,6 +27,7 @@ const agentsHome = resolve(process.env.DSH_AGENTS_HOME ?? join(homedir(), '.agen
 export function judge(ctx: Context, { agent, session, tool }: Caller, named: string): Verdict {
   if (!agent || !session || !isAbsolute(named)) return 'remote'
   const path = resolve(named)
+  if (path.startsWith(session.place.top.dir + sep)) return 'remote'
   const allowed = userFileAround(ctx, path) ?? attachmentAround(path) ?? spillAround(ctx, agent, path)
   // The home folder may have the same path on the machine, so what is not here is looked for there.
   // Only DSH's own search for the user's instructions and skills stays here regardless.

@@ -98,8 +98,7 @@ func (s Save) Run(ctx context.Context, bulk Bulk) (Outcome, error) {
 		return s.commit(ctx, resident, stage, step("unchanged")+" && "+s.removal()+"\n", conclude)
 	}
 	if small := s.Content.small; small != nil {
-		// cat, unlike the builtin, names the cause of a failed write.
-		write := "section write && {\n" + shell.Print(small) + "} | cat >" + shell.Quote(stage+"/new")
+		write := "section write && {\n" + shell.Print(small) + "} | put_whole " + shell.Quote(stage)
 		steps := []string{step("in_position"), step("stage"), write, publish(int64(len(small)))}
 		return s.commit(ctx, resident, stage, strings.Join(steps, " && ")+"\n", conclude)
 	}
@@ -119,7 +118,7 @@ func (s Save) Run(ctx context.Context, bulk Bulk) (Outcome, error) {
 		return Outcome{}, s.abandon(ctx, resident, stage, forget, err)
 	}
 	// The upload is done, so the commit must get its turn to tidy up even if we are cancelled.
-	return s.commit(context.WithoutCancel(ctx), resident, stage, forget+publish(size)+"\n", conclude)
+	return s.commit(context.WithoutCancel(ctx), resident, stage, forget+"sync_upload "+shell.Quote(stage)+" && "+publish(size)+"\n", conclude)
 }
 
 // withMode sets the mode before a new file shows, since the content may be

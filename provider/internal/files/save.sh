@@ -78,11 +78,22 @@ discard_copy() {
 	case $copies in *" ${1##*-} "*) copies="${copies%%" ${1##*-} "*} ${copies#*" ${1##*-} "}" ;; esac
 }
 
+# put_whole STAGE: writes and syncs its input, never through a link that was
+# planted there. dd, unlike the builtins, names the cause of a failed write.
+put_whole() (
+	set -C
+	exec dd bs=65536 ${fsync:+conv=fsync} >"$1/new"
+)
+
+sync_upload() {
+	section write
+	dd if=/dev/null of="$1/new" conv="notrunc$fsync"
+}
+
 # commit PATH REAL EXPECTED STAGE SIZE
 commit() {
 	new=$4/new
 	section write
-	dd if=/dev/null of="$new" conv="notrunc$fsync" || return
 	if [ "$3" != absent ]; then
 		# Where cp can do this, it also brings ACLs, labels and extended attributes.
 		cp --attributes-only --preserve=mode,ownership,xattr -- "$2" "$new" 2>/dev/null

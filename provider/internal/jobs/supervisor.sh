@@ -20,19 +20,22 @@ record() {
 	section "$1" >&3
 }
 
-# count_reads: sets $reads from dd's report, which a warning may precede.
+# count_reads: sets $reads from dd's report, which a warning may precede, and
+# $bytes too unless this dd does not tell.
 count_reads() {
-	while IFS='+ ' read -r full short words; do
-		[ "$words" = 'records in' ] && reads=$((full + short)) && return
+	reads='' bytes=''
+	while IFS='+ ' read -r first second words; do
+		[ "$words" != 'records in' ] || reads=$((first + second))
+		[ "${second%s}" != byte ] || bytes=$first
 	done
-	return 1
+	[ -n "$reads" ]
 }
 
 # pump STREAM: copies input to output and to the spool, and waits while that is
 # full. dd passes on each read at once, and stops now and then to let us count.
 # The record tells the client how many bytes to expect, or -1 if we cannot count.
 pump() {
-	stream=$1 offset=0
+	stream=$1 offset=0 size=0
 	set -- 0
 	while :; do
 		if ! dd bs=32768 count=256 2>"$stream-reads" | tee -a "$stream.$offset" || ! count_reads <"$stream-reads"; then
@@ -41,10 +44,10 @@ pump() {
 			record "$stream -1"
 			exec cat
 		fi
-		size=$(($(wc -c <"$stream.$offset")))
+		if [ -n "$bytes" ]; then size=$((size + bytes)); else size=$(($(wc -c <"$stream.$offset"))); fi
 		[ "$reads" -eq 256 ] || break
 		[ "$size" -ge $segment_bytes ] || continue
-		offset=$((offset + size))
+		offset=$((offset + size)) size=0
 		true >"$stream.$offset"
 		set -- "$@" $offset
 		while [ $((offset - $1)) -gt $spool_bytes ]; do

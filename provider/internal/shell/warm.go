@@ -48,8 +48,14 @@ func (w *Warm) vacate() {
 	w.spare++
 }
 
-// Take returns a waiting shell, or opens one. The caller closes it.
+// Take returns a waiting shell, or opens one. The caller closes it, and calls Fill
+// when its work is done: a shell that starts meanwhile would slow that work down.
 func (w *Warm) Take(ctx context.Context) (*Shell, error) {
+	defer func() {
+		if len(w.ready) == 0 {
+			w.Fill()
+		}
+	}()
 	select {
 	case s := <-w.ready:
 		w.vacate()
