@@ -29,12 +29,15 @@ export function callerOf(ctx) {
     const acting = agent ?? own?.exec.agent;
     return { agent: acting, session: remoteSessionOf(acting?.session), tool: own, access };
 }
+let agents;
 function initiator(ctx) {
+    const kept = agents;
     try {
-        return ctx.get('agents')?.currentInitiator();
+        return (agents ??= ctx.get('agents'))?.currentInitiator();
     }
     catch {
-        return undefined;
+        agents = undefined;
+        return kept && initiator(ctx);
     }
 }
 export function tagOf({ session, tool }) {

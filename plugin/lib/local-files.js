@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { below, canonical } from './anchors.js';
 import { lineageOf, remoteSessionOf } from './caller.js';
 import { home } from './runtime.js';
@@ -11,6 +11,8 @@ export function judge(ctx, { agent, session, tool }, named) {
     if (!agent || !session || !isAbsolute(named))
         return 'remote';
     const path = resolve(named);
+    if (path.startsWith(session.place.top.dir + sep))
+        return 'remote';
     const allowed = userFileAround(ctx, path) ?? attachmentAround(path) ?? spillAround(ctx, agent, path);
     const ownSearch = (!tool || tool.exec.name === 'skill') && ['AGENTS.md', 'skills'].includes(basename(path));
     if (allowed === undefined || !(ownSearch || existsSync(allowed) || existsSync(path)))

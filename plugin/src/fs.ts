@@ -1,24 +1,20 @@
-// `ctx.fs`: decides where each call belongs, and leaves local ones to DSH.
+// `ctx.fs`: makes each remote call, and leaves local ones to DSH.
 
-import { realpath } from 'node:fs/promises'
-import { basename, posix, resolve } from 'node:path'
+import { posix } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Agent } from '@deepseek-ai/dsh-agent'
 import { FsError } from '@deepseek-ai/dsh-fs'
 import type { FsDirEntry, FsEditOutcome, FsEditRequest, FsErrorCode, FsInfo, FsPathInfo, FsTarget, FsVersion, FsWriteIntent, FsWriteOutcome } from '@deepseek-ai/dsh-fs'
 import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox'
 import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
-import type { Place } from './anchors.js'
-import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type Facts, type RemoteSession } from './caller.js'
+import { callerOf, type Caller } from './caller.js'
 import type { Side } from './change-log.js'
-import { ESCAPE_REFUSAL, judge } from './local-files.js'
-import { leavesTheMachine } from './project-root.js'
-import { fetchSkills, probe, probeWorkingFolder } from './probes.js'
+import { fetchSkills } from './probes.js'
 import * as remote from './remote-fs.js'
 import { move, patch, type Hunks, type MoveOptions, type MoveOutcome } from './remote-patch.js'
-import { anchors } from './runtime.js'
+import { findings, open, resolveRemote, routeOf, spellings, type LocalFiles } from './resolve.js'
 import type { ServiceError } from './service.js'
-import { fileError, fileOf, spell, targetOf, withSlashes, type RemoteFile } from './target.js'
+import { fileOf, spell, targetOf, type RemoteFile } from './target.js'
 import { refuseUnknownMethods } from './unknown-methods.js'
 import { watch } from './watch.js'
 
@@ -29,132 +25,16 @@ declare module '@deepseek-ai/cordis' {
   }
 }
 
-/** These tools stat and read straight after they resolve, so one answer serves all three calls. */
-const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skill', 'apply_patch', 'present'])
-
-/** These tools only save, and a save checks where its path leads, so the service may guess. */
-const SAVING_TOOLS = new Set(['write', 'edit'])
-
-/** What `resolve` found out, for the tool call or the probes that asked. */
-const findings = new WeakMap<FsTarget, { owner: object; info: FsInfo | null; guessed?: boolean }>()
-
 const HIDDEN_FROM_VIEW = /^(\.|node_modules$|__pycache__$)/
 
 /** Listings that were started before the editor asked for them. */
 const listings = new WeakMap<FsTarget, Promise<FsDirEntry[]>>()
 
-/** Through which anchor the GUI reached a target. */
-const spellings = new WeakMap<FsTarget, Place>()
-
-interface Route {
-  workspace: string
-  cwd: string
-  path: string
-}
-
 export default class RoutingFileSystem extends SandboxedFileSystem {
+  private readonly local: LocalFiles = { cwd: this.config.cwd, resolve: (path) => super.resolve(path) }
+
   override async resolve(path: string, opts?: { cwd?: string; signal?: AbortSignal }): Promise<FsTarget> {
-    const caller = callerOf(this.ctx)
-    if (caller.tool) caller.tool.routed = true
-    if (caller.session) path = withSlashes(path)
-    if (opts?.cwd === undefined && leavesTheMachine(caller, path)) throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
-    const route = await this.route(caller, path, opts?.cwd, opts?.signal)
-    if (!route) return super.resolve(path, opts)
-    if (caller.session && caller.access) return this.resolveWorkingFolder(caller, caller.session, route, opts?.signal)
-    if (caller.session && opts?.cwd === undefined) {
-      const probed = await this.resolveProbe(caller, caller.session, path, opts?.signal)
-      if (probed) return probed
-    }
-
-    const { tool } = caller
-    const find = async (guess: boolean): Promise<remote.Found> =>
-      (await remote.ask<remote.Found>(caller, 'resolve', { ...route, guess }, opts?.signal)).result
-    let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path)
-    // DSH refuses to edit a file that it has not seen, before any save could correct the guess.
-    if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
-      result = await find(false)
-    }
-    const anchor = caller.agent ? undefined : anchors.locate(route.workspace)
-    const target = targetOf(result.target, anchor)
-    if (anchor) spellings.set(target, anchor)
-    if (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name))) {
-      findings.set(target, { owner: tool, info: result.info, guessed: result.target.guessed })
-    }
-    return target
-  }
-
-  /** Undefined means local. */
-  private async route(caller: Caller, path: string, cwd: string | undefined, signal?: AbortSignal): Promise<Route | undefined> {
-    const folders = await this.foldersOf(caller, path, cwd)
-    if (!folders) return undefined
-    // DSH 0.2 reads "~" as the home folder, and earlier versions as a name.
-    if (!/^~(\/|$)/.test(path) || basename((await super.resolve('~')).displayPath) === '~') return { ...folders, path }
-    const { home } = caller.session?.facts ?? (await remote.ask<Facts>(caller, 'prepare', folders, signal)).result
-    return { ...folders, path: posix.join(home, path.slice(1)) }
-  }
-
-  private async foldersOf(caller: Caller, path: string, cwd: string | undefined): Promise<Omit<Route, 'path'> | undefined> {
-    const { session } = caller
-    if (!session) {
-      const workspace = [cwd, resolve(cwd ?? this.config.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir))
-      if (workspace !== undefined && caller.agent) throw new FsError(LOCAL_SESSION_REFUSAL, 'FS_PERMISSION_DENIED')
-      return workspace === undefined ? undefined : { workspace, cwd: cwd ?? this.config.cwd }
-    }
-    // Node refuses a NUL before it touches any disk, in the words that DSH passes on.
-    if (path.includes('\0')) await realpath(posix.resolve(session.place.path, path))
-    const verdict = judge(this.ctx, caller, path)
-    if (verdict === 'escapes') throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED')
-    return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' }
-  }
-
-  /** The result is spelled through the anchor: see working-directory.ts. */
-  private async resolveWorkingFolder(caller: Caller, session: RemoteSession, route: Route, signal?: AbortSignal): Promise<FsTarget> {
-    const place = caller.access?.moving ? undefined : anchors.locate(route.path)
-    const known =
-      place?.machine === session.place.machine &&
-      (await probeWorkingFolder(session, caller.tool !== undefined, place.path, signal).catch((error: unknown) => Promise.reject(fileError(error, 'resolve', signal))))
-    const found = known
-      ? { target: { machine: place.machine, path: place.path, real: place.path }, info: known }
-      : (await remote.ask<remote.Found>(caller, 'resolve', route, signal)).result
-    if (!anchors.locate(spell(session.place, found.target.real))) {
-      throw new FsError(`cannot work in "${found.target.real}": an imported workspace cannot be left; add that folder as a workspace`, 'FS_PERMISSION_DENIED')
-    }
-    const target = targetOf(found.target)
-    spellings.set(target, session.place)
-    findings.set(target, { owner: caller.access as object, info: found.info })
-    return target
-  }
-
-  /** Answers what DSH asks on its own account, between tool calls. */
-  private async resolveProbe(caller: Caller, session: RemoteSession, path: string, signal?: AbortSignal): Promise<FsTarget | undefined> {
-    const place = anchors.locate(path)
-    const { probes } = session
-    const skill = (await (caller.tool ? undefined : probes?.ahead.get(path))) as remote.Found | undefined
-    if (skill && probes) {
-      const target = targetOf(skill.target)
-      findings.set(target, { owner: probes, info: skill.info })
-      return target
-    }
-    if (caller.tool || !probes || place?.machine !== session.place.machine) return undefined
-    try {
-      const info = await probe(session, probes, place.path, signal)
-      const target = targetOf({ machine: place.machine, path: place.path, real: place.path })
-      findings.set(target, { owner: probes, info })
-      return target
-    } catch (error) {
-      throw fileError(error, 'resolve', signal)
-    }
-  }
-
-  /** A remote target, with what its caller has just learned about it. */
-  private open(target: FsTarget): { caller: Caller; file: RemoteFile; info?: FsInfo | null } | undefined {
-    const file = fileOf(target)
-    if (!file) return undefined
-    const caller = callerOf(this.ctx)
-    const finding = findings.get(target)
-    if (finding?.guessed) return { caller, file: { ...file, guessed: true } }
-    if (!finding || finding.owner !== (caller.access ?? caller.tool ?? caller.session?.probes)) return { caller, file }
-    return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info }
+    return (await resolveRemote(this.ctx, this.local, path, opts)) ?? super.resolve(path, opts)
   }
 
   override processPath(target: FsTarget): string {
@@ -176,7 +56,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   }
 
   override async stat(target: FsTarget, signal?: AbortSignal): Promise<FsInfo | undefined> {
-    const opened = this.open(target)
+    const opened = open(this.ctx, target)
     if (!opened) return super.stat(target, signal)
     if (opened.info !== undefined && !signal?.aborted) return opened.info ?? undefined
     return (await remote.ask<FsInfo | null>(opened.caller, 'stat', { target: opened.file }, signal)).result ?? undefined
@@ -184,31 +64,31 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
 
   override async lstat(path: string, opts?: { cwd?: string }, signal?: AbortSignal): Promise<FsPathInfo | undefined> {
     const caller = callerOf(this.ctx)
-    const route = await this.route(caller, path, opts?.cwd, signal)
+    const route = await routeOf(this.ctx, this.local, caller, path, opts?.cwd, signal)
     if (!route) return super.lstat(path, opts, signal)
     return (await remote.ask<FsPathInfo | null>(caller, 'lstat', route, signal)).result ?? undefined
   }
 
   override async readText(target: FsTarget, signal?: AbortSignal): Promise<string> {
-    const opened = this.open(target)
+    const opened = open(this.ctx, target)
     if (!opened) return super.readText(target, signal)
     return (await remote.ask(opened.caller, 'read', { target: opened.file }, signal)).first.toString()
   }
 
   override async streamText(target: FsTarget, signal?: AbortSignal): Promise<AsyncIterable<string>> {
-    const opened = this.open(target)
+    const opened = open(this.ctx, target)
     return opened ? remote.streamText(opened.caller, opened.file, signal) : super.streamText(target, signal)
   }
 
   override async readBytes(target: FsTarget, signal: AbortSignal | undefined, maxBytes: number): Promise<Uint8Array> {
-    const opened = this.open(target)
+    const opened = open(this.ctx, target)
     if (!opened) return super.readBytes(target, signal, maxBytes)
     const request = { target: opened.file, maxBytes: Math.min(Math.floor(maxBytes), Number.MAX_SAFE_INTEGER) }
     return (await remote.ask(opened.caller, 'read', request, signal)).first
   }
 
   override async listDir(target: FsTarget, signal?: AbortSignal): Promise<FsDirEntry[]> {
-    const opened = this.open(target)
+    const opened = open(this.ctx, target)
     if (!opened) return super.listDir(target, signal)
     if (opened.info === null) throw new FsError(`cannot list "${target.displayPath}": not found`, 'FS_NOT_FOUND')
     const anchor = spellings.get(target)
@@ -261,7 +141,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
 
   /** What was learned of a target does not outlast a change to it. */
   private openToSave(target: FsTarget, policy: SandboxExecutionPolicy | undefined, signal: AbortSignal | undefined): { caller: Caller; save: remote.Save } {
-    const { caller, file } = this.open(target) as { caller: Caller; file: RemoteFile }
+    const { caller, file } = open(this.ctx, target) as { caller: Caller; file: RemoteFile }
     findings.delete(target)
     return { caller, save: { file, signal, policy: policy ?? this.ctx.sandboxPolicy.resolve({ session: caller.agent?.session }) } }
   }
@@ -290,7 +170,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   // The members below exist from DSH 0.2 on.
 
   async readByteRange(target: FsTarget, range: { offset: number; length: number }, signal?: AbortSignal): Promise<Uint8Array> {
-    const opened = this.open(target)
+    const opened = open(this.ctx, target)
     if (!opened) return this.inherited('readByteRange', target, range, signal)
     return (await remote.ask(opened.caller, 'read', { target: opened.file, range }, signal)).first
   }
@@ -305,7 +185,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   }
 
   async watch(target: FsTarget, changed: (error?: Error) => void, signal: AbortSignal): Promise<() => Promise<void>> {
-    const opened = this.open(target)
+    const opened = open(this.ctx, target)
     return opened ? watch(opened.caller, opened.file, changed, signal) : this.inherited('watch', target, changed, signal)
   }
 

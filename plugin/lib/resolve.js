@@ -1,0 +1,119 @@
+import { realpath } from 'node:fs/promises';
+import { basename, posix, resolve } from 'node:path';
+import { FsError } from '@deepseek-ai/dsh-fs';
+import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
+import { ESCAPE_REFUSAL, judge } from './local-files.js';
+import { probe, probeWorkingFolder } from './probes.js';
+import { leavesTheMachine } from './project-root.js';
+import * as remote from './remote-fs.js';
+import { anchors } from './runtime.js';
+import { fileError, fileOf, spell, targetOf, withSlashes } from './target.js';
+const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skill', 'apply_patch', 'present']);
+const SAVING_TOOLS = new Set(['write', 'edit']);
+export const findings = new WeakMap();
+export const spellings = new WeakMap();
+export async function resolveRemote(ctx, local, path, opts) {
+    const caller = callerOf(ctx);
+    if (caller.tool)
+        caller.tool.routed = true;
+    if (caller.session)
+        path = withSlashes(path);
+    if (opts?.cwd === undefined && leavesTheMachine(caller, path))
+        throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND');
+    const route = await routeOf(ctx, local, caller, path, opts?.cwd, opts?.signal);
+    if (!route)
+        return undefined;
+    if (caller.session && caller.access)
+        return resolveWorkingFolder(caller, caller.session, route, opts?.signal);
+    if (caller.session && opts?.cwd === undefined) {
+        const probed = await resolveProbe(caller, caller.session, path, opts?.signal);
+        if (probed)
+            return probed;
+    }
+    const { tool } = caller;
+    const find = async (guess) => (await remote.ask(caller, 'resolve', { ...route, guess }, opts?.signal)).result;
+    let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path);
+    if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
+        result = await find(false);
+    }
+    const anchor = caller.agent ? undefined : anchors.locate(route.workspace);
+    const target = targetOf(result.target, anchor);
+    if (anchor)
+        spellings.set(target, anchor);
+    if (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name))) {
+        findings.set(target, { owner: tool, info: result.info, guessed: result.target.guessed });
+    }
+    return target;
+}
+export async function routeOf(ctx, local, caller, path, cwd, signal) {
+    const folders = await foldersOf(ctx, local, caller, path, cwd);
+    if (!folders)
+        return undefined;
+    if (!/^~(\/|$)/.test(path) || basename((await local.resolve('~')).displayPath) === '~')
+        return { ...folders, path };
+    const { home } = caller.session?.facts ?? (await remote.ask(caller, 'prepare', folders, signal)).result;
+    return { ...folders, path: posix.join(home, path.slice(1)) };
+}
+async function foldersOf(ctx, local, caller, path, cwd) {
+    const { session } = caller;
+    if (!session) {
+        const workspace = [cwd, resolve(cwd ?? local.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir));
+        if (workspace !== undefined && caller.agent)
+            throw new FsError(LOCAL_SESSION_REFUSAL, 'FS_PERMISSION_DENIED');
+        return workspace === undefined ? undefined : { workspace, cwd: cwd ?? local.cwd };
+    }
+    if (path.includes('\0'))
+        await realpath(posix.resolve(session.place.path, path));
+    const verdict = judge(ctx, caller, path);
+    if (verdict === 'escapes')
+        throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED');
+    return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' };
+}
+async function resolveWorkingFolder(caller, session, route, signal) {
+    const place = caller.access?.moving ? undefined : anchors.locate(route.path);
+    const known = place?.machine === session.place.machine &&
+        (await probeWorkingFolder(session, caller.tool !== undefined, place.path, signal).catch((error) => Promise.reject(fileError(error, 'resolve', signal))));
+    const found = known
+        ? { target: { machine: place.machine, path: place.path, real: place.path }, info: known }
+        : (await remote.ask(caller, 'resolve', route, signal)).result;
+    if (!anchors.locate(spell(session.place, found.target.real))) {
+        throw new FsError(`cannot work in "${found.target.real}": an imported workspace cannot be left; add that folder as a workspace`, 'FS_PERMISSION_DENIED');
+    }
+    const target = targetOf(found.target);
+    spellings.set(target, session.place);
+    findings.set(target, { owner: caller.access, info: found.info });
+    return target;
+}
+async function resolveProbe(caller, session, path, signal) {
+    const place = anchors.locate(path);
+    const { probes } = session;
+    const skill = (await (caller.tool ? undefined : probes?.ahead.get(path)));
+    if (skill && probes) {
+        const target = targetOf(skill.target);
+        findings.set(target, { owner: probes, info: skill.info });
+        return target;
+    }
+    if (caller.tool || !probes || place?.machine !== session.place.machine)
+        return undefined;
+    try {
+        const info = await probe(session, probes, place.path, signal);
+        const target = targetOf({ machine: place.machine, path: place.path, real: place.path });
+        findings.set(target, { owner: probes, info });
+        return target;
+    }
+    catch (error) {
+        throw fileError(error, 'resolve', signal);
+    }
+}
+export function open(ctx, target) {
+    const file = fileOf(target);
+    if (!file)
+        return undefined;
+    const caller = callerOf(ctx);
+    const finding = findings.get(target);
+    if (finding?.guessed)
+        return { caller, file: { ...file, guessed: true } };
+    if (!finding || finding.owner !== (caller.access ?? caller.tool ?? caller.session?.probes))
+        return { caller, file };
+    return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info };
+}

@@ -1,0 +1,144 @@
+// Where a path leads for whoever names it, and what was learned of the file on the way.
+// DSH asks dozens of times a step. These are no methods, because each use of a provider's `this` goes through its proxies.
+
+import { realpath } from 'node:fs/promises'
+import { basename, posix, resolve } from 'node:path'
+import type { Context } from '@deepseek-ai/cordis'
+import { FsError, type FsInfo, type FsTarget } from '@deepseek-ai/dsh-fs'
+import type { Place } from './anchors.js'
+import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type Facts, type RemoteSession } from './caller.js'
+import { ESCAPE_REFUSAL, judge } from './local-files.js'
+import { probe, probeWorkingFolder } from './probes.js'
+import { leavesTheMachine } from './project-root.js'
+import * as remote from './remote-fs.js'
+import { anchors } from './runtime.js'
+import { fileError, fileOf, spell, targetOf, withSlashes, type RemoteFile } from './target.js'
+
+/** These tools stat and read straight after they resolve, so one answer serves all three calls. */
+const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skill', 'apply_patch', 'present'])
+
+/** These tools only save, and a save checks where its path leads, so the service may guess. */
+const SAVING_TOOLS = new Set(['write', 'edit'])
+
+/** What `resolve` found out, for the tool call or the probes that asked. */
+export const findings = new WeakMap<FsTarget, { owner: object; info: FsInfo | null; guessed?: boolean }>()
+
+/** Through which anchor the GUI reached a target. */
+export const spellings = new WeakMap<FsTarget, Place>()
+
+interface Route {
+  workspace: string
+  cwd: string
+  path: string
+}
+
+/** DSH's own file system. */
+export interface LocalFiles {
+  cwd: string
+  resolve(path: string): Promise<FsTarget>
+}
+
+/** Undefined means local. */
+export async function resolveRemote(ctx: Context, local: LocalFiles, path: string, opts?: { cwd?: string; signal?: AbortSignal }): Promise<FsTarget | undefined> {
+  const caller = callerOf(ctx)
+  if (caller.tool) caller.tool.routed = true
+  if (caller.session) path = withSlashes(path)
+  if (opts?.cwd === undefined && leavesTheMachine(caller, path)) throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
+  const route = await routeOf(ctx, local, caller, path, opts?.cwd, opts?.signal)
+  if (!route) return undefined
+  if (caller.session && caller.access) return resolveWorkingFolder(caller, caller.session, route, opts?.signal)
+  if (caller.session && opts?.cwd === undefined) {
+    const probed = await resolveProbe(caller, caller.session, path, opts?.signal)
+    if (probed) return probed
+  }
+
+  const { tool } = caller
+  const find = async (guess: boolean): Promise<remote.Found> =>
+    (await remote.ask<remote.Found>(caller, 'resolve', { ...route, guess }, opts?.signal)).result
+  let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path)
+  // DSH refuses to edit a file that it has not seen, before any save could correct the guess.
+  if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
+    result = await find(false)
+  }
+  const anchor = caller.agent ? undefined : anchors.locate(route.workspace)
+  const target = targetOf(result.target, anchor)
+  if (anchor) spellings.set(target, anchor)
+  if (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name))) {
+    findings.set(target, { owner: tool, info: result.info, guessed: result.target.guessed })
+  }
+  return target
+}
+
+/** Undefined means local. */
+export async function routeOf(ctx: Context, local: LocalFiles, caller: Caller, path: string, cwd: string | undefined, signal?: AbortSignal): Promise<Route | undefined> {
+  const folders = await foldersOf(ctx, local, caller, path, cwd)
+  if (!folders) return undefined
+  // DSH 0.2 reads "~" as the home folder, and earlier versions as a name.
+  if (!/^~(\/|$)/.test(path) || basename((await local.resolve('~')).displayPath) === '~') return { ...folders, path }
+  const { home } = caller.session?.facts ?? (await remote.ask<Facts>(caller, 'prepare', folders, signal)).result
+  return { ...folders, path: posix.join(home, path.slice(1)) }
+}
+
+async function foldersOf(ctx: Context, local: LocalFiles, caller: Caller, path: string, cwd: string | undefined): Promise<Omit<Route, 'path'> | undefined> {
+  const { session } = caller
+  if (!session) {
+    const workspace = [cwd, resolve(cwd ?? local.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir))
+    if (workspace !== undefined && caller.agent) throw new FsError(LOCAL_SESSION_REFUSAL, 'FS_PERMISSION_DENIED')
+    return workspace === undefined ? undefined : { workspace, cwd: cwd ?? local.cwd }
+  }
+  // Node refuses a NUL before it touches any disk, in the words that DSH passes on.
+  if (path.includes('\0')) await realpath(posix.resolve(session.place.path, path))
+  const verdict = judge(ctx, caller, path)
+  if (verdict === 'escapes') throw new FsError(`cannot resolve "${path}": ${ESCAPE_REFUSAL}`, 'FS_PERMISSION_DENIED')
+  return verdict === 'local' ? undefined : { workspace: session.dir, cwd: cwd ?? '.' }
+}
+
+/** The result is spelled through the anchor: see working-directory.ts. */
+async function resolveWorkingFolder(caller: Caller, session: RemoteSession, route: Route, signal?: AbortSignal): Promise<FsTarget> {
+  const place = caller.access?.moving ? undefined : anchors.locate(route.path)
+  const known =
+    place?.machine === session.place.machine &&
+    (await probeWorkingFolder(session, caller.tool !== undefined, place.path, signal).catch((error: unknown) => Promise.reject(fileError(error, 'resolve', signal))))
+  const found = known
+    ? { target: { machine: place.machine, path: place.path, real: place.path }, info: known }
+    : (await remote.ask<remote.Found>(caller, 'resolve', route, signal)).result
+  if (!anchors.locate(spell(session.place, found.target.real))) {
+    throw new FsError(`cannot work in "${found.target.real}": an imported workspace cannot be left; add that folder as a workspace`, 'FS_PERMISSION_DENIED')
+  }
+  const target = targetOf(found.target)
+  spellings.set(target, session.place)
+  findings.set(target, { owner: caller.access as object, info: found.info })
+  return target
+}
+
+/** Answers what DSH asks on its own account, between tool calls. */
+async function resolveProbe(caller: Caller, session: RemoteSession, path: string, signal?: AbortSignal): Promise<FsTarget | undefined> {
+  const place = anchors.locate(path)
+  const { probes } = session
+  const skill = (await (caller.tool ? undefined : probes?.ahead.get(path))) as remote.Found | undefined
+  if (skill && probes) {
+    const target = targetOf(skill.target)
+    findings.set(target, { owner: probes, info: skill.info })
+    return target
+  }
+  if (caller.tool || !probes || place?.machine !== session.place.machine) return undefined
+  try {
+    const info = await probe(session, probes, place.path, signal)
+    const target = targetOf({ machine: place.machine, path: place.path, real: place.path })
+    findings.set(target, { owner: probes, info })
+    return target
+  } catch (error) {
+    throw fileError(error, 'resolve', signal)
+  }
+}
+
+/** A remote target, with what its caller has just learned about it. */
+export function open(ctx: Context, target: FsTarget): { caller: Caller; file: RemoteFile; info?: FsInfo | null } | undefined {
+  const file = fileOf(target)
+  if (!file) return undefined
+  const caller = callerOf(ctx)
+  const finding = findings.get(target)
+  if (finding?.guessed) return { caller, file: { ...file, guessed: true } }
+  if (!finding || finding.owner !== (caller.access ?? caller.tool ?? caller.session?.probes)) return { caller, file }
+  return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info }
+}
