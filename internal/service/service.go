@@ -48,6 +48,9 @@ type header struct {
 	Workspace string `json:"workspace"`
 	Session   string `json:"session"`
 	ToolCall  string `json:"toolCall"`
+
+	// Origin is where the session began. It must still be a workspace; a folder that the session has moved to need not.
+	Origin string `json:"origin"`
 }
 
 type call struct {
@@ -147,6 +150,9 @@ func (s *server) answer(r *http.Request, c *call) (any, error) {
 		if c.workspace, err = s.locate(c.Workspace); err != nil {
 			return nil, err
 		}
+		if c.Origin != "" && s.client.Anchors.Removed(c.Origin) {
+			return nil, errLocal
+		}
 		if c.session = s.sessionOf(c); c.session != nil && c.ToolCall != "" {
 			ctx = c.session.ToolCall(ctx, c.ToolCall)
 		}
@@ -162,7 +168,7 @@ var errLocal = &provider.Error{
 
 func (s *server) locate(dir string) (provider.Place, error) {
 	place, err := s.client.LocateFolder(dir)
-	if err == nil && (place.Machine == "" || s.client.Anchors.Removed(dir)) {
+	if err == nil && place.Machine == "" {
 		return place, errLocal
 	}
 	return place, err

@@ -41,7 +41,7 @@ function initiator(ctx) {
     }
 }
 export function tagOf({ session, tool }) {
-    return { workspace: session?.dir, session: session?.id, toolCall: tool?.id };
+    return { workspace: session?.dir, origin: session?.dir, session: session?.id, toolCall: tool?.id };
 }
 export function argumentOf({ tool }, name) {
     return tool?.exec.arguments?.[name];

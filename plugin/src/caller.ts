@@ -137,8 +137,8 @@ function initiator(ctx: Context): Agent | undefined {
 }
 
 /** What tells the service whose call it is. */
-export function tagOf({ session, tool }: Caller): { workspace?: string; session?: string; toolCall?: string } {
-  return { workspace: session?.dir, session: session?.id, toolCall: tool?.id }
+export function tagOf({ session, tool }: Caller): { workspace?: string; origin?: string; session?: string; toolCall?: string } {
+  return { workspace: session?.dir, origin: session?.dir, session: session?.id, toolCall: tool?.id }
 }
 
 /** One of the arguments that the model gave the running tool. */
