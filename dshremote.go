@@ -35,10 +35,14 @@ type Options struct {
 	// DistroLinger is how long an unused WSL distribution is held up. Zero means five minutes.
 	DistroLinger time.Duration
 
-	// WarmShells, Lease and ReconnectWait are as in provider.Config.
+	// ConnectTimeout is as in sshpool.Config.
+	ConnectTimeout time.Duration
+
+	// WarmShells, Lease, ReconnectWait and Limits are as in provider.Config.
 	WarmShells    int
 	Lease         time.Duration
 	ReconnectWait time.Duration
+	Limits        provider.Limits
 }
 
 // Client is everything that one process needs. It is safe for concurrent use.
@@ -58,14 +62,14 @@ func Open(options Options) *Client {
 	c := &Client{Machines: machines.Open(options.StateDir), Anchors: anchor.Open(options.StateDir)}
 	c.Pool = sshpool.New(sshpool.Config{
 		StateDir: options.StateDir, Machines: c.Machines, Prompter: options.Prompter, Logger: options.Logger,
-		AskAboutHostKeys: options.AskAboutHostKeys,
-		Removed:          func(machine string) { c.Leave(machine) },
+		AskAboutHostKeys: options.AskAboutHostKeys, ConnectTimeout: options.ConnectTimeout,
+		Removed: func(machine string) { c.Leave(machine) },
 	})
 	c.distros = c.newDistroPool(options.DistroLinger)
 	c.Providers = provider.New(provider.Config{
 		Machines: c.Machines, Anchors: c.Anchors, Connect: c.connect,
 		WarmShells: options.WarmShells, Lease: options.Lease, ReconnectWait: options.ReconnectWait,
-		StateDir: options.StateDir, Logger: options.Logger,
+		Limits: options.Limits, StateDir: options.StateDir, Logger: options.Logger,
 	})
 	return c
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/dshremote/dshremote/internal/statefile"
 )
 
-// Adopt makes an existing folder outside the store route to place, without
-// writing to that folder.
+// Adopt makes an existing folder outside the store route to place. It adds only the
+// notice to that folder, unless a file has its name.
 func (s *Store) Adopt(dir string, place Place) error {
 	if err := place.validate(); err != nil {
 		return err
@@ -26,6 +26,11 @@ func (s *Store) Adopt(dir string, place Place) error {
 			return err
 		case ok && known != place:
 			return fmt.Errorf("%s already stands for %s on %s: remove that workspace first", dir, known.Path, known.Machine)
+		}
+		if _, err := os.Lstat(filepath.Join(dir, noticeName)); errors.Is(err, fs.ErrNotExist) {
+			if err := statefile.Replace(filepath.Join(dir, noticeName), []byte(notice)); err != nil {
+				return err
+			}
 		}
 		record := newMarker(place)
 		record.Dir = dir
@@ -87,6 +92,10 @@ func (s *Store) release(place Place) (released bool, err error) {
 	for _, adopted := range anchors {
 		if adopted.Err == nil && adopted.Place == place {
 			released, err = true, errors.Join(err, os.Remove(s.recordOf(adopted.Dir)))
+			file := filepath.Join(adopted.Dir, noticeName)
+			if text, _ := os.ReadFile(file); string(text) == notice {
+				_ = os.Remove(file)
+			}
 		}
 	}
 	return released, err

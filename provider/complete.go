@@ -48,7 +48,7 @@ func (f *FS) Complete(ctx context.Context, root Place, typed string, options Com
 	if err := checkNoNUL("an excluded name", options.Excluded...); err != nil {
 		return nil, err
 	}
-	tree := complete.Tree{Root: root.Path, Excluded: slices.Clone(options.Excluded)}
+	tree := complete.Tree{Root: root.Path, Excluded: slices.Clone(options.Excluded), MaxPaths: f.limits().ReferencePaths}
 	query, inTree := tree.Parse(typed)
 	if !inTree {
 		return []Completion{}, nil

@@ -42,7 +42,7 @@ func (f *FS) MakeFolder(ctx context.Context, dir Place) error {
 	if err != nil {
 		return err
 	}
-	reply, err := on.Call(ctx, foldersScript+shell.Command("make_folder", dir.Path))
+	reply, err := on.Call(ctx, foldersScript+shell.Command("new_folder", dir.Path))
 	switch complaint := reply.Line("complaint"); {
 	case err != nil:
 		return cannot(UnknownOutcome, "create", dir.Path, err.Error())

@@ -17,7 +17,7 @@ folders() (
 	done
 )
 
-make_folder() {
+new_folder() {
 	if [ -e "$1" ] || [ -L "$1" ]; then
 		section exists
 	else

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -140,6 +141,8 @@ func (f *FS) ListDir(ctx context.Context, dir Target) ([]Entry, error) {
 		return nil, cannot(NotFound, "list", dir.Path, "not found")
 	case state.Info.Type != Directory:
 		return nil, cannot(NotDirectory, "list", dir.Path, "not a directory")
+	case len(listing.Entries) > f.limits().FolderEntries:
+		return nil, cannot(TooLarge, "list", dir.Path, fmt.Sprintf("it has more than %d entries; use a command such as find", f.limits().FolderEntries))
 	}
 
 	slices.SortFunc(listing.Entries, func(a, b files.Entry) int { return strings.Compare(a.Name, b.Name) })

@@ -34,10 +34,10 @@ func (f *FS) ReadOriginal(ctx context.Context, target Target, verb, version stri
 		if err := requireFile(verb, target.Path, state, version); err != nil {
 			return files.Save{}, err
 		}
-		if state.Info.Size > MaxEditSize {
-			return files.Save{}, tooLargeToEdit(target.Path)
+		if state.Info.Size > f.limits().EditBytes {
+			return files.Save{}, tooLargeToEdit(target.Path, f.limits().EditBytes)
 		}
-		content, err := f.readWhole(ctx, target, state, MaxEditSize)
+		content, err := f.readWhole(ctx, target, state, f.limits().EditBytes)
 		if err != nil {
 			return files.Save{}, err
 		}

@@ -49,6 +49,8 @@ type Config struct {
 	// it has been away that long, each call makes one try. Zero means DefaultReconnectWait.
 	ReconnectWait time.Duration
 
+	Limits Limits
+
 	// StateDir is where clients note that they live, so that each can end the
 	// commands of those that have died. Empty leaves that to the lease.
 	StateDir string
@@ -79,6 +81,7 @@ type Providers struct {
 func New(config Config) *Providers {
 	config.Lease = cmp.Or(config.Lease, DefaultLease)
 	config.ReconnectWait = cmp.Or(config.ReconnectWait, DefaultReconnectWait)
+	config.Limits = config.Limits.orDefaults()
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 
 	p := &Providers{config: config, memory: newMemory(), hosts: map[string]*host{}}

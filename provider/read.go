@@ -11,9 +11,6 @@ import (
 	"github.com/dshremote/dshremote/provider/internal/files"
 )
 
-// MaxWholeRead is the most that a read holds in memory. It is about the longest string that DSH can.
-const MaxWholeRead = 512 << 20
-
 // Read streams a regular file's bytes to w, in bounded memory.
 func (f *FS) Read(ctx context.Context, target Target, w io.Writer) error {
 	state, err := f.open(ctx, target)
@@ -33,9 +30,9 @@ func (f *FS) StreamText(ctx context.Context, target Target, w io.Writer) error {
 	return textError("read", target.Path, err)
 }
 
-// ReadText returns a whole text file of up to MaxWholeRead bytes, with its line endings as they are stored.
+// ReadText returns a whole text file of up to Limits.ReadBytes, with its line endings as they are stored.
 func (f *FS) ReadText(ctx context.Context, target Target) (string, error) {
-	text := &boundedBuffer{limit: MaxWholeRead}
+	text := &boundedBuffer{limit: f.limits().ReadBytes}
 	err := f.StreamText(ctx, target, text)
 	if text.overflowed {
 		err = cannot(TooLarge, "read", target.Path, fmt.Sprintf("content exceeds the %d-byte limit", text.limit))
@@ -46,12 +43,12 @@ func (f *FS) ReadText(ctx context.Context, target Target) (string, error) {
 	return string(text.data), nil
 }
 
-// ReadBytes returns a whole file, or TooLarge if it is longer than maxBytes or MaxWholeRead.
+// ReadBytes returns a whole file, or TooLarge if it is longer than maxBytes or Limits.ReadBytes.
 func (f *FS) ReadBytes(ctx context.Context, target Target, maxBytes int64) ([]byte, error) {
 	var content []byte
 	state, err := f.open(ctx, target)
 	if err == nil {
-		content, err = f.readWhole(ctx, target, state, min(maxBytes, MaxWholeRead))
+		content, err = f.readWhole(ctx, target, state, min(maxBytes, f.limits().ReadBytes))
 	}
 	return bytes.Clone(content), fileError(ctx, "read", target.Path, err)
 }
@@ -146,7 +143,7 @@ func (f *FS) readWhole(ctx context.Context, target Target, state files.State, li
 		return nil, err
 	}
 	// The size is only what the machine says.
-	whole := &boundedBuffer{limit: limit, data: make([]byte, 0, min(state.Info.Size, MaxEditSize))}
+	whole := &boundedBuffer{limit: limit, data: make([]byte, 0, min(state.Info.Size, f.limits().EditBytes))}
 	err := f.stream(ctx, target.Machine, state, whole)
 	if whole.overflowed {
 		return nil, cannot(TooLarge, "read", target.Path, fmt.Sprintf("content exceeds the %d-byte limit", limit))

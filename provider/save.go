@@ -11,9 +11,6 @@ import (
 	"github.com/dshremote/dshremote/provider/internal/files"
 )
 
-// MaxEditSize is the largest file that Edit takes, since it holds the text in memory.
-const MaxEditSize = 256 << 20
-
 // maxCommits bounds the tries of an unguarded save against a file that keeps changing.
 const maxCommits = 6
 
@@ -134,10 +131,10 @@ func (f *FS) Edit(ctx context.Context, target Target, edit Edit, version string,
 			return files.Save{}, stale("edit", target.Path)
 		case state.Content == nil && !fresh:
 			return files.Save{}, errLookAgain
-		case state.Info.Size > MaxEditSize:
-			return files.Save{}, tooLargeToEdit(target.Path)
+		case state.Info.Size > f.limits().EditBytes:
+			return files.Save{}, tooLargeToEdit(target.Path, f.limits().EditBytes)
 		}
-		old, err := f.readWhole(ctx, target, state, MaxEditSize)
+		old, err := f.readWhole(ctx, target, state, f.limits().EditBytes)
 		if err != nil {
 			return files.Save{}, err
 		}
@@ -145,7 +142,7 @@ func (f *FS) Edit(ctx context.Context, target Target, edit Edit, version string,
 		if err != nil {
 			return files.Save{}, textError("edit", target.Path, err)
 		}
-		if edited.Before, edited.After, text, err = edit.apply(target.Path, text); err != nil {
+		if edited.Before, edited.After, text, err = edit.apply(target.Path, text, f.limits().EditBytes); err != nil {
 			return files.Save{}, err
 		}
 		content, err := files.NewContent(strings.NewReader(text))
@@ -157,8 +154,8 @@ func (f *FS) Edit(ctx context.Context, target Target, edit Edit, version string,
 	return edited, nil
 }
 
-func tooLargeToEdit(file string) error {
-	return cannot(TooLarge, "edit", file, fmt.Sprintf("it exceeds the %d MiB limit for edits; use a command such as sed", MaxEditSize>>20))
+func tooLargeToEdit(file string, limit int64) error {
+	return cannot(TooLarge, "edit", file, fmt.Sprintf("it exceeds the %d MiB limit for edits; use a command such as sed", limit>>20))
 }
 
 // planner decides what to save, given the file's state, which is fresh or remembered.

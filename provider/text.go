@@ -106,7 +106,7 @@ type Edit struct {
 }
 
 // apply returns the text before and after with LF, and as it is to be stored.
-func (e Edit) apply(file, text string) (before, after, stored string, err error) {
+func (e Edit) apply(file, text string, limit int64) (before, after, stored string, err error) {
 	before, old, replacement := toLF(text), toLF(e.Old), toLF(e.New)
 	if old == "" {
 		return "", "", "", errorf(EditNotFound, "old_string must be a non-empty string")
@@ -117,8 +117,8 @@ func (e Edit) apply(file, text string) (before, after, stored string, err error)
 	case matches > 1 && !e.ReplaceAll:
 		return "", "", "", errorf(AmbiguousEdit, `old_string matched %d times in "%s"; `+
 			"provide a more specific old_string or set replace_all to true", matches, file)
-	case len(before)+matches*(len(replacement)-len(old)) > MaxEditSize:
-		return "", "", "", tooLargeToEdit(file)
+	case int64(len(before)+matches*(len(replacement)-len(old))) > limit:
+		return "", "", "", tooLargeToEdit(file, limit)
 	}
 	after = strings.ReplaceAll(before, old, replacement)
 	if mostlyCRLF(text) {

@@ -19,7 +19,7 @@ func TestAnEditChangesOnlyItsMatch(t *testing.T) {
 		replacement := lines.Draw(t, "replacement")
 
 		edit := Edit{Old: "OLD" + typed + "TEXT", New: strings.Join(replacement, typed)}
-		_, after, stored, err := edit.apply("f", head+"OLD"+ending+"TEXT"+tail)
+		_, after, stored, err := edit.apply("f", head+"OLD"+ending+"TEXT"+tail, DefaultLimits.EditBytes)
 		if want := head + strings.Join(replacement, ending) + tail; err != nil || stored != want || after != toLF(want) {
 			t.Fatalf("stored %q, %v; want %q", stored, err, want)
 		}
@@ -74,7 +74,7 @@ func TestAnEditIsMadeOnlyWhereItIsUnambiguous(t *testing.T) {
 		} else if len(between) > 2 && !edit.ReplaceAll {
 			want, code = "", AmbiguousEdit
 		}
-		if _, _, stored, err := edit.apply("f", file); stored != want || CodeOf(err) != code {
+		if _, _, stored, err := edit.apply("f", file, DefaultLimits.EditBytes); stored != want || CodeOf(err) != code {
 			t.Fatalf("stored %q, %v; want %q, %s", stored, err, want, code)
 		}
 	})

@@ -116,7 +116,7 @@ func (l *login) run(ctx context.Context, via *link) (*link, error) {
 func (l *login) dial(via *link) (conn net.Conn, way string, err error) {
 	e := l.endpoint
 	if e.ProxyCommand != "" {
-		l.setClock(cmp.Or(e.Timeout, defaultProxyTimeout))
+		l.setClock(cmp.Or(e.Timeout, max(l.timeout(), defaultProxyTimeout)))
 		// The line is not shown, as it may hold a token.
 		conn, err := jumphost.Command(e.ProxyCommand)
 		return conn, "ProxyCommand started", err
@@ -184,7 +184,9 @@ func (l *login) showBanner(text string) error {
 	return nil
 }
 
-func (l *login) timeout() time.Duration { return cmp.Or(l.endpoint.Timeout, defaultTimeout) }
+func (l *login) timeout() time.Duration {
+	return cmp.Or(l.endpoint.Timeout, l.pool.config.ConnectTimeout, defaultTimeout)
+}
 
 func (l *login) setClock(limit time.Duration) {
 	l.limit = limit

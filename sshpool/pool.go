@@ -44,6 +44,8 @@ type Config struct {
 	AskAboutHostKeys bool
 	// Logger gets no secrets. Nil discards.
 	Logger *slog.Logger
+	// ConnectTimeout serves where ssh_config sets none. Zero means 15 s. A ProxyCommand gets at least 60 s.
+	ConnectTimeout time.Duration
 	// Silence is how long a link may ignore keepalives. Zero means 9 s.
 	Silence time.Duration
 	// Removed, if set, is told when a connected machine has left the registry,

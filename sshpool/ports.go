@@ -2,6 +2,7 @@ package sshpool
 
 import (
 	"context"
+	"errors"
 	"net"
 	"strconv"
 	"sync"
@@ -25,6 +26,12 @@ func (t *Tunnel) Close() error {
 // server's refusal is an *ssh.OpenChannelError.
 func (c *Conn) DialLoopback(ctx context.Context, port int) (*Tunnel, error) {
 	conn, err := c.main.client.DialContext(ctx, "tcp", net.JoinHostPort("localhost", strconv.Itoa(port)))
+	// On Ubuntu, "localhost" names the IPv4 address only.
+	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok && refusal.Reason == ssh.ConnectionFailed {
+		if second, secondErr := c.main.client.DialContext(ctx, "tcp", net.JoinHostPort("::1", strconv.Itoa(port))); secondErr == nil {
+			conn, err = second, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/provider"
 )
@@ -114,4 +115,16 @@ func TestAFolderIsStillCompletedInATreeTooLargeToList(t *testing.T) {
 	completions, err = s.FS.Complete(s.ctx(), s.dir, "late/", likeDSH)
 	s.must(err)
 	s.equal(fmt.Sprint(completions), "[{late/file file}]")
+}
+
+func TestAFolderPastTheLimitOfPathsIsStillCompleted(t *testing.T) {
+	t.Parallel()
+	s := localSite(t)
+	s.open(dshremote.Options{Limits: provider.Limits{ReferencePaths: 3}})
+	s.sh("mkdir dir; cd dir; touch file1 file2 file3 file4 file5")
+	for query, want := range map[string]int{"file": 2, "dir/": 5} {
+		got, err := s.FS.Complete(s.ctx(), s.dir, query, likeDSH)
+		s.must(err)
+		s.equal(len(got), want)
+	}
 }

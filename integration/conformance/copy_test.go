@@ -283,3 +283,10 @@ func TestCpDrawsABarOnATerminalAndStaysSmall(t *testing.T) {
 		t.Errorf("%v: the terminal shows %q", err, screen)
 	}
 }
+
+func TestAFileThatOnlySeemsEmptyIsNotCopiedAsEmpty(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	s.complains(1, "does not tell its size", "cp", "/proc/version", "box:/srv/app")
+	s.equal(s.sh("ls -A"), "")
+}

@@ -199,7 +199,13 @@ func TestFiles(t *testing.T) {
 // The stand-in shows times as ext3 or FAT would, and all within one second.
 func TestACoarseClockHidesNoChange(t *testing.T) {
 	t.Parallel()
-	s := remoteSite(t, testhost.Config{})
+	for _, lacking := range []string{"md5sum", "cksum"} {
+		t.Run("without "+lacking, func(t *testing.T) { changeUnderACoarseClock(t, testhost.Config{Hide: []string{lacking}}) })
+	}
+}
+
+func changeUnderACoarseClock(t *testing.T, config testhost.Config) {
+	s := remoteSite(t, config)
 	s.host.RootSh(t, `mv /usr/bin/stat /usr/bin/stat.real
 		cat >/usr/bin/stat <<-'END'
 		#!/bin/bash

@@ -29,8 +29,10 @@ type shouter struct {
 	accepted atomic.Int32
 }
 
-func startShouter(t *testing.T) *shouter {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func startShouter(t *testing.T) *shouter { return startShouterOn(t, "127.0.0.1:0") }
+
+func startShouterOn(t *testing.T, address string) *shouter {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,4 +174,14 @@ func TestWSLNeedsAForwardOnlyToAnotherPort(t *testing.T) {
 	s.must(shout(fmt.Sprint("localhost:", forward.LocalPort), "shared"))
 	stop()
 	s.must(<-served)
+}
+
+func TestAForwardReachesAServerOnIPv6Only(t *testing.T) {
+	t.Parallel()
+	s, server := remoteSite(t, testhost.Config{}), startShouterOn(t, "[::1]:0")
+	s.host.RootSh(t, "echo 127.0.0.1 localhost >/etc/hosts")
+	command, address, _ := s.forward(fmt.Sprint("0:", server.port))
+	s.must(shout(address, "six"))
+	s.must(command.Process.Signal(syscall.SIGINT))
+	_ = command.Wait()
 }

@@ -50,3 +50,19 @@ func TestTheSystemPromptDescribesTheMachine(t *testing.T) {
 	off := start(t, client.Install, dsh.Options{Dir: b.anchor, Patch: configured("{prompt: {enabled: false, notes: Unseen.}}")})
 	expect(t, "switched off", off.Opening.System, "!remote machine", "!Unseen", testhost.Project)
 }
+
+func TestConfiguredLimitsAndTimeoutsReachTheService(t *testing.T) {
+	t.Parallel()
+	client := newClient(t)
+	b := addBox(t, client, "box", testhost.Config{})
+	b.Sh(t, "seq 200000 >medium; seq 400000 >large; mkdir many; touch many/1 many/2 many/3")
+	a := start(t, client.Install, dsh.Options{Dir: b.anchor, Patch: configured("{limits: {readMiB: 2, editMiB: 1, folderEntries: 2}}")})
+	a.do(read("medium"), "1: 1")
+	a.do(edit("medium", "199999", "x"), "exceeds the 1 MiB limit for edits")
+	a.do(read("large"), "exceeds the 2097152-byte limit")
+	a.do(call{Tool: "str_replace_editor", Args: args{"command": "view", "path": "/srv/app/many"}}, "more than 2 entries")
+
+	b.link.Freeze()
+	impatient := start(t, client.Install, dsh.Options{Dir: b.anchor, Patch: configured("{connectTimeout: 1s}")})
+	impatient.do(read("a.txt"), "within 1s")
+}

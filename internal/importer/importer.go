@@ -1,5 +1,5 @@
 // Package importer brings over the machines, pinned host keys and workspaces of
-// the dsh-remote-development plugin. It only reads that plugin's files, and
+// the dsh-remote-development plugin. It changes none of that plugin's files, and
 // running it again adds only what is missing.
 package importer
 

@@ -1,4 +1,4 @@
-import { duration, flagsOf, group, number, oneOf, perMachine, standardSchema, text, toggle } from './options.js';
+import { count, duration, flagsOf, group, number, oneOf, perMachine, standardSchema, text, toggle } from './options.js';
 const options = group({
     prompt: group({
         enabled: toggle(true),
@@ -6,8 +6,15 @@ const options = group({
         notes: text(''),
         machineNotes: perMachine(text('')),
     }),
+    connectTimeout: { ...duration('15s', '1s', '10m'), flag: '--connect-timeout' },
     reconnectWait: { ...duration('30s', '1s', '1h'), flag: '--reconnect-wait' },
     lease: { ...duration('8h', '10s', '720h'), flag: '--lease' },
+    limits: group({
+        readMiB: { ...count(512, 512), flag: '--read-mib' },
+        editMiB: { ...count(256, 512), flag: '--edit-mib' },
+        folderEntries: { ...count(250_000, 500_000), flag: '--folder-entries' },
+        referencePaths: { ...count(500_000, 1_000_000), flag: '--reference-paths' },
+    }),
     terminals: toggle(true),
     wsl: group({
         when: oneOf('wsl', 'always', 'never'),

@@ -20,6 +20,9 @@ export function text(fallback) {
 export function number(fallback) {
     return option(fallback, 'a number', Number.isFinite);
 }
+export function count(fallback, most) {
+    return option(fallback, `a whole number from 1 to ${most}`, (given) => Number.isInteger(given) && given >= 1 && given <= most);
+}
 export function oneOf(fallback, ...others) {
     const words = [fallback, ...others];
     return option(fallback, `one of ${words.join(', ')}`, (given) => words.includes(given));

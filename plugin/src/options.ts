@@ -42,6 +42,10 @@ export function number(fallback: number): Option<number> {
   return option(fallback, 'a number', Number.isFinite)
 }
 
+export function count(fallback: number, most: number): Option<number> {
+  return option(fallback, `a whole number from 1 to ${most}`, (given) => Number.isInteger(given) && (given as number) >= 1 && (given as number) <= most)
+}
+
 export function oneOf<const Word extends string>(fallback: Word, ...others: Word[]): Option<Word> {
   const words: unknown[] = [fallback, ...others]
   return option(fallback, `one of ${words.join(', ')}`, (given) => words.includes(given))

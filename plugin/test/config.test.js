@@ -19,6 +19,7 @@ test('every wrong value and unknown key is named', () => {
     'config.prompt.machineNotes.box: expected text, but got 5',
     'config.terminals: expected true or false, but got "no"',
   ])
+  for (const editMiB of [0, 1.5, 513, '8']) assert.match(complaints({ limits: { editMiB } })[0], /^config.limits.editMiB: expected a whole number from 1 to 512/)
   assert.deepEqual(complaints([]), ['config: expected keys with values, but got []'])
 })
 

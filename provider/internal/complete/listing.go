@@ -26,6 +26,9 @@ const maxListing = 32 << 20
 type Tree struct {
 	Root     string
 	Excluded []string
+
+	// MaxPaths cuts a listing of the whole tree.
+	MaxPaths int
 }
 
 // Listing is what a tree, or one folder of it, held. It never changes.
@@ -38,7 +41,11 @@ type Listing struct {
 
 // List lists the whole tree.
 func (t Tree) List(ctx context.Context, runner errand.Runner) (*Listing, error) {
-	return t.list(ctx, runner.Run, "")
+	listing, err := t.list(ctx, runner.Run, "")
+	if err == nil && len(listing.entries) > t.MaxPaths {
+		listing.Partial, listing.entries = true, slices.Clone(listing.entries[:t.MaxPaths])
+	}
+	return listing, err
 }
 
 // ListFolder lists the one folder that a query names.

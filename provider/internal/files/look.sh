@@ -42,8 +42,8 @@ version() {
 	case $info in
 	# BSD's stat falls back to the link itself.
 	a*) info='stat: No such file or directory' && return 1 ;;
-	# Whole-second times would hide a change of the same size.
-	8*'.000000000 +0000') info="$info $(cksum 2>/dev/null <"$1")" ;;
+	# Whole-second times would hide a change of the same size. Not every busybox has cksum.
+	8*'.000000000 +0000') info="$info $({ cksum || md5sum; } 2>/dev/null <"$1")" ;;
 	esac
 }
 

@@ -57,7 +57,7 @@ func (c *copying) listHere(ctx context.Context, listing []entry, dir string) ([]
 // listThere lists a folder on the machine, itself first.
 func (c *copying) listThere(ctx context.Context) ([]entry, error) {
 	var found surveyed
-	complaints, err := c.Runner.Run(ctx, errand.Errand{Library: library, Command: shell.Command("survey", c.Source), Output: &found})
+	complaints, err := c.Runner.Run(ctx, errand.Errand{Library: library, Command: shell.Command("inventory", c.Source), Output: &found})
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (c *copying) reportLines(complaints string) {
 	}
 }
 
-// surveyed parses the output of survey as it comes.
+// surveyed parses the output of inventory as it comes.
 type surveyed struct {
 	entries []entry
 	rest    []byte

@@ -16,8 +16,8 @@ describe() {
 	stat -L "$stat_flag" "$stat_format" -- "$1"
 }
 
-# survey ROOT: "VERSION ./NAME//" for all that is in it, since no path holds two slashes.
-survey() {
+# inventory ROOT: "VERSION ./NAME//" for all that is in it, since no path holds two slashes.
+inventory() {
 	enter "$1"
 	find . -exec stat "$stat_flag" "$stat_format $stat_name//" -- {} + || :
 }

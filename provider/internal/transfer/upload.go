@@ -239,7 +239,20 @@ func (u upload) openHere(e entry) (localFile, error) {
 		_ = file.Close()
 		return localFile{}, fileError{cmp.Or(err, errChanged)}
 	}
+	if info.Size() == 0 && hidesContent(file) {
+		_ = file.Close()
+		return localFile{}, fileError{errors.New("it does not tell its size, like the files of /proc: pipe it to `dshremote write`")}
+	}
 	return localFile{file, entryOf(e.name, info)}, nil
+}
+
+// hidesContent tells a file that only seems empty from one that has just grown.
+func hidesContent(file *os.File) bool {
+	if count, _ := file.ReadAt(make([]byte, 1), 0); count == 0 {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Size() == 0
 }
 
 func (f localFile) send(w io.Writer, offset, length int64) error {
