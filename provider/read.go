@@ -32,15 +32,23 @@ func (f *FS) StreamText(ctx context.Context, target Target, w io.Writer) error {
 
 // ReadText returns a whole text file of up to Limits.ReadBytes, with its line endings as they are stored.
 func (f *FS) ReadText(ctx context.Context, target Target) (string, error) {
-	text := &boundedBuffer{limit: f.limits().ReadBytes}
-	err := f.StreamText(ctx, target, text)
-	if text.overflowed {
-		err = cannot(TooLarge, "read", target.Path, fmt.Sprintf("content exceeds the %d-byte limit", text.limit))
+	whole := &boundedBuffer{limit: f.limits().ReadBytes}
+	text := newTextWriter(whole)
+	state, err := f.open(ctx, target)
+	if err == nil && state.Info.Size <= whole.limit {
+		if err = f.stream(ctx, target.Machine, state, text); err == nil {
+			err = text.Close()
+		}
+	} else if err == nil {
+		whole.overflowed = true
+	}
+	if whole.overflowed {
+		return "", cannot(TooLarge, "read", target.Path, fmt.Sprintf("content exceeds the %d-byte limit", whole.limit))
 	}
 	if err != nil {
-		return "", err
+		return "", textError("read", target.Path, fileError(ctx, "read", target.Path, err))
 	}
-	return string(text.data), nil
+	return string(whole.data), nil
 }
 
 // ReadBytes returns a whole file, or TooLarge if it is longer than maxBytes or Limits.ReadBytes.

@@ -171,17 +171,18 @@ func TestNextShowsTheMachinesFilesInThePage(t *testing.T) {
 	a.do(page("search", ""), `[["AGENTS.md","a.txt","sub/odd #1/f",""],{"exitCode":0`)
 }
 
+// endTurn returns what the page would show as changed.
+func endTurn(a agent) string {
+	a.t.Helper()
+	a.do(next("show_changes", args{}), "done")
+	check(a.t, a.Say("Done."))
+	turn, err := a.Await()
+	check(a.t, err)
+	return strings.Join(turn.Notes, "\n")
+}
+
 func TestNextListsTheFilesThatATurnChanged(t *testing.T) {
 	w := newNextWorld(t, `seq 20 >numbers; echo same >same; echo gone >gone; seq 1000 >large`)
-	endTurn := func(a agent) string {
-		t.Helper()
-		a.do(next("show_changes", args{}), "done")
-		check(t, a.Say("Done."))
-		turn, err := a.Await()
-		check(t, err)
-		return strings.Join(turn.Notes, "\n")
-	}
-
 	a := w.start(t, w.anchor)
 	for _, c := range []call{
 		read("numbers"), edit("numbers", "10\n", "ten\n"), bash("echo 21 >>numbers"), write("/srv/app/sub/new", "x"), write("/tmp/scratch", "x"),
@@ -206,4 +207,41 @@ func TestNextListsTheFilesThatATurnChanged(t *testing.T) {
 		`{"path":"gone","display":"gone","kind":"text","before":true,"after":false,`,
 		`{"oldStart":7,"oldLines":7,"newStart":7,"newLines":7,"lines":[" 7"," 8"," 9","-10","+ten"," 11"," 12"," 13"]}`)
 	expect(t, "a local turn's changes", endTurn(w.start(t, testhost.Project)), "of the stock service", `"heard":["/srv/app"]`)
+}
+
+func TestNextListsWhatCommandsChangedInARepository(t *testing.T) {
+	w := newNextWorld(t, `git init -q; git config user.name dev; git config user.email dev@far; echo 'ignored*' >.gitignore
+		for name in clean dirty idle reverted deleted committed twice undone 'odd *'; do echo old >"$name"; done; printf '\0' >binary; seq 1000 >large
+		git add .; git commit -qm first; for name in dirty idle reverted; do echo mine >>$name; done; printf '\0' >untracked; echo x >closed; chmod 0 closed
+		git config filter.spy.clean 'touch ~/spied; cat'; echo '* filter=spy' >.git/info/attributes; touch clean`)
+	a := w.start(t, w.anchor)
+	for _, c := range []call{
+		bash(`echo new | tee -a clean dirty committed twice undone 'odd *' binary large ignored >created; rm deleted; ln -s clean link; git checkout -q reverted
+			git commit -qm second committed idle`),
+		read("twice"), edit("twice", "old", "x"), read("undone"), edit("undone", "new\n", ""), write("ignored too", "x"),
+	} {
+		a.do(c, "!Error", "!exit code")
+	}
+	changed := func(name string, added, deleted int) string {
+		return fmt.Sprintf(`{"path":%q,"display":%[1]q,"added":%d,"deleted":%d}`, name, added, deleted)
+	}
+	expect(t, "the changes", endTurn(a), `"files":[`+strings.Join([]string{
+		`{"path":"binary","display":"binary","added":0,"deleted":0,"binary":true}`,
+		changed("clean", 1, 0), changed("committed", 1, 0), changed("created", 1, 0), changed("deleted", 0, 1), changed("dirty", 1, 0), changed("ignored too", 1, 0),
+		`{"path":"large","display":"large","added":0,"deleted":0,"oversized":true}`,
+		changed("odd *", 1, 0), changed("reverted", 0, 1), changed("twice", 2, 1),
+	}, ",")+"]", `"lines":[" old"," mine","+new"]`)
+	expect(t, "what the repository's filter did outside the sandbox", w.Sh(t, "ls ~"), "!spied")
+}
+
+func TestNextFindsAReplysPictureOnItsMachine(t *testing.T) {
+	w := newNextWorld(t, `echo far >'b c.png'`)
+	a := w.start(t, w.anchor)
+	a.do(next("show_changes", args{}), "done") // The turn then goes on after the reply.
+	check(t, a.Say("See ![one](/srv/app/a.txt) and ![two](/srv/app/b%20c.png \"title\")."))
+	_, err := a.Await()
+	check(t, err)
+	a.do(next("picture", args{"path": "/srv/app/a.txt"}), "on box")
+	a.do(next("picture", args{"path": "/srv/app/b c.png"}), "far")
+	a.do(next("picture", args{"path": "/proc/sys/kernel/hostname"}), "near")
 }

@@ -135,6 +135,7 @@ func (s *server) list(ctx context.Context, c *call, args targetArguments) (any, 
 // readArguments asks for text, unless it has MaxBytes or Range.
 type readArguments struct {
 	targetArguments
+	Whole    bool   `json:"whole"` // The caller will hold all of the text.
 	MaxBytes *int64 `json:"maxBytes"`
 	Range    *struct {
 		Offset int64 `json:"offset"`
@@ -153,6 +154,11 @@ func (s *server) read(ctx context.Context, c *call, args readArguments) (any, er
 		var whole []byte
 		if whole, err = s.client.FS.ReadBytes(ctx, file, *args.MaxBytes); err == nil {
 			_, err = content.Write(whole)
+		}
+	case args.Whole:
+		var text string
+		if text, err = s.client.FS.ReadText(ctx, file); err == nil {
+			_, err = io.WriteString(content, text)
 		}
 	default:
 		err = s.client.FS.StreamText(ctx, file, content)

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { ask } from './remote-fs.js';
+import { changesSince, takeBaseline } from './repository.js';
 import { service } from './runtime.js';
+import { readSide } from './side.js';
 import { spell } from './target.js';
-const SIDE_OF_FAILURE = { FS_NOT_FOUND: 'absent', FS_NOT_REGULAR_FILE: 'absent', FS_TOO_LARGE: 'oversized' };
+const GIT_TIMEOUT_MS = 30_000;
 export class ChangeLog {
     source;
     session;
@@ -16,19 +17,28 @@ export class ChangeLog {
         this.differ = differ;
         this.limits = limits;
     }
-    start(number, root) {
-        this.turn = { number, root, before: new Map(), recorded: false, unrecordedWork: false };
+    start(number, root, mode) {
+        const baseline = Promise.resolve(this.turn?.baseline).then((earlier) => takeBaseline(this.access(mode), root.path, earlier).catch(withoutGit));
+        this.turn = { number, root, before: new Map(), mode, baseline, recorded: false, unrecordedWork: false };
+    }
+    async ready() {
+        await this.turn?.baseline;
     }
     mayHaveChanged() {
         if (this.turn)
             this.turn.unrecordedWork = true;
     }
+    access(mode) {
+        const { maxFileBytes, timeoutMs = GIT_TIMEOUT_MS } = this.limits;
+        return { session: this.session, mode, maxFileBytes, signal: AbortSignal.timeout(timeoutMs) };
+    }
     note(file, side) {
         const { turn } = this;
+        this.mayHaveChanged();
         if (!turn || turn.before.has(file.real) || (within('/tmp', file.real) && !within(turn.root.path, file.real)))
             return;
         const oversized = typeof side === 'object' && Buffer.byteLength(side.text) > this.limits.maxFileBytes;
-        turn.before.set(file.real, { file: { machine: file.machine, path: file.real, real: file.real }, side: oversized ? 'oversized' : side });
+        turn.before.set(file.real, oversized ? 'oversized' : side);
     }
     async record() {
         const { turn } = this;
@@ -36,7 +46,7 @@ export class ChangeLog {
             return;
         turn.unrecordedWork = false;
         try {
-            const changes = await Promise.all([...turn.before.values()].map(async ({ file, side }) => this.changed(turn, file, side, await this.read(file))));
+            const changes = [...(await this.sidesOf(turn))].map(([real, sides]) => sides && this.changed(turn, real, ...sides));
             const all = changes.filter((change) => change !== undefined).toSorted((left, right) => (left.display < right.display ? -1 : 1));
             if (all.length === 0 && !turn.recorded)
                 return;
@@ -55,19 +65,14 @@ export class ChangeLog {
         const file = this.records.get(seq)?.files[index];
         return file && { path: file.path, display: file.display, ...file.comparison };
     }
-    async read(file) {
-        try {
-            const { first } = await ask({ session: this.session }, 'read', { target: file, maxBytes: this.limits.maxFileBytes });
-            return first.includes(0) ? 'binary' : { text: new TextDecoder().decode(first).replaceAll('\r\n', '\n') };
-        }
-        catch (error) {
-            const side = SIDE_OF_FAILURE[error.code];
-            if (side === undefined)
-                throw error;
-            return side;
-        }
+    async sidesOf(turn) {
+        const baseline = await turn.baseline;
+        const sides = (baseline && (await changesSince(this.access(turn.mode), baseline, [...turn.before.keys()]).catch(withoutGit))) ?? new Map();
+        const unknownToGit = [...turn.before].filter(([real]) => !sides.has(real));
+        await Promise.all(unknownToGit.map(async ([real, before]) => sides.set(real, [before, await readSide(this.session, real, this.limits.maxFileBytes)])));
+        return sides;
     }
-    changed({ root }, { real }, before, after) {
+    changed({ root }, real, before, after) {
         if (typeof before === 'object' && typeof after === 'object' ? before.text === after.text : before === 'absent' && after === 'absent')
             return undefined;
         const relative = within(root.path, real) ? posix.relative(root.path, real) : undefined;
@@ -88,6 +93,10 @@ export class ChangeLog {
         });
         return { kind: 'text', before: before !== 'absent', after: after !== 'absent', hunks: patch?.hunks ?? [replaced()], coarse: !patch };
     }
+}
+function withoutGit(error) {
+    service.log(`this turn's list of changed files will miss what commands changed: ${error.message}`);
+    return undefined;
 }
 function within(dir, path) {
     return posix.relative(dir, path).split('/')[0] !== '..';

@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module';
 import { lineageOf, remoteSessionOf } from './caller.js';
 import { ChangeLog } from './change-log.js';
+import { whileListening } from './service.js';
 import { workingDirectoryOf } from './working-directory.js';
 const STOCK_PACKAGE = '@deepseek-ai/dsh-workspace-changes';
+const READING_TOOLS = new Set(['read', 'read_image', 'glob', 'grep']);
 export const name = 'dshremote-changes';
 export async function apply(root, given) {
     const loader = root.get('loader');
@@ -34,13 +36,20 @@ function followRemoteTurns(ctx, differ, limits) {
         if (event.type === 'turn/start') {
             const log = logs.get(session.id) ?? new ChangeLog(source, session, differ, limits);
             logs.set(session.id, log);
-            log.start(event.data.turn, workingDirectoryOf(ctx, source, session));
+            const unconfined = ctx.get('sandboxPolicy')?.resolve({ session: source }).mode === 'danger-full-access';
+            log.start(event.data.turn, workingDirectoryOf(ctx, source, session), unconfined ? 'danger-full-access' : 'read-only');
         }
         if (event.type === 'turn/end')
             void logs.get(session.id)?.record();
-        if (event.type === 'tool/result')
-            logs.get(session.id)?.mayHaveChanged();
     });
+    ctx.on('tools/execute', async ({ agent, name: tool, signal }, next) => {
+        const log = agent && !READING_TOOLS.has(tool) ? logs.get(agent.session.header.id) : undefined;
+        if (!log)
+            return next();
+        const cancelled = Promise.withResolvers();
+        await whileListening(signal, cancelled.resolve, Promise.race([log.ready(), cancelled.promise]));
+        return next().finally(() => log.mayHaveChanged());
+    }, { prepend: true });
     ctx.on('agent/turn-stopping', async ({ agent }) => logs.get(agent.session.header.id)?.record());
     ctx.on('dshremote/saved', (agent, file, before) => {
         for (const { header } of lineageOf(ctx, agent.session)) {

@@ -53,7 +53,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         const opened = open(this.ctx, target);
         if (!opened)
             return super.readText(target, signal);
-        return (await remote.ask(opened.caller, 'read', { target: opened.file }, signal)).first.toString();
+        return (await remote.ask(opened.caller, 'read', { target: opened.file, whole: true }, signal)).first.toString();
     }
     async streamText(target, signal) {
         const opened = open(this.ctx, target);

@@ -3,6 +3,7 @@ import { configure } from './config.js';
 import { findNestedInstructions } from './instructions.js';
 import { describeMachines } from './machine-prompt.js';
 import { hideAnchorsInMessages } from './messages.js';
+import { followPictures } from './pictures.js';
 import { hideAnchors } from './prompt.js';
 import { service } from './runtime.js';
 import { followSteps } from './steps.js';
@@ -18,6 +19,7 @@ export function apply(ctx, config) {
     ctx.effect(() => () => service.close(), 'dshremote service');
     followSteps(ctx);
     followWorkingDirectory(ctx);
+    followPictures(ctx);
     refuseOutsideSubagents(ctx);
     hideAnchors(ctx);
     describeMachines(ctx);

@@ -1,11 +1,12 @@
-// What the file tools changed in each turn of a remote session. A save brings the file's old text
-// with it, so nothing is asked of the machine until the turn ends.
+// What changed in each turn of a remote session. A save brings the file's old text with it, and in a
+// repository git finds the rest.
 
 import { posix } from 'node:path'
 import type { Session } from '@deepseek-ai/dsh-session'
 import type { RemoteSession } from './caller.js'
-import { ask } from './remote-fs.js'
+import { changesSince, takeBaseline, type Access, type Baseline } from './repository.js'
 import { service } from './runtime.js'
+import { readSide, type Side } from './side.js'
 import { spell, type RemoteFile } from './target.js'
 
 /** The event that tells the page of a list. */
@@ -18,6 +19,7 @@ export interface Limits {
   maxFiles: number
   maxFileBytes: number
   diffTimeoutMs: number
+  timeoutMs?: number
 }
 
 interface Hunk {
@@ -32,9 +34,6 @@ export interface Differ {
   structuredPatch(...args: ['', '', string, string, undefined, undefined, { context: number; timeout: number }]): { hunks: Hunk[] } | undefined
 }
 
-/** A file at one moment: its text with LF, or why there is none to show. */
-export type Side = { text: string } | 'absent' | 'binary' | 'oversized'
-
 type Comparison = { kind: 'binary' | 'oversized' } | { kind: 'text'; before: boolean; after: boolean; hunks: Hunk[]; coarse: boolean }
 
 interface Changed {
@@ -47,12 +46,15 @@ interface Turn {
   number: number
   root: { dir: string; path: string }
   /** By real path, as of before the turn's first save. */
-  before: Map<string, { file: RemoteFile; side: Side }>
+  before: Map<string, Side>
+  mode: Access['mode']
+  /** Never rejects. */
+  baseline: Promise<Baseline | undefined>
   recorded: boolean
   unrecordedWork: boolean
 }
 
-const SIDE_OF_FAILURE: Record<string, Side> = { FS_NOT_FOUND: 'absent', FS_NOT_REGULAR_FILE: 'absent', FS_TOO_LARGE: 'oversized' }
+const GIT_TIMEOUT_MS = 30_000
 
 export class ChangeLog {
   private readonly source: Announcer
@@ -70,20 +72,32 @@ export class ChangeLog {
     this.limits = limits
   }
 
-  start(number: number, root: Turn['root']): void {
-    this.turn = { number, root, before: new Map(), recorded: false, unrecordedWork: false }
+  start(number: number, root: Turn['root'], mode: Access['mode']): void {
+    const baseline = Promise.resolve(this.turn?.baseline).then((earlier) => takeBaseline(this.access(mode), root.path, earlier).catch(withoutGit))
+    this.turn = { number, root, before: new Map(), mode, baseline, recorded: false, unrecordedWork: false }
+  }
+
+  /** Whatever may change files waits for this. */
+  async ready(): Promise<void> {
+    await this.turn?.baseline
   }
 
   mayHaveChanged(): void {
     if (this.turn) this.turn.unrecordedWork = true
   }
 
+  private access(mode: Access['mode']): Access {
+    const { maxFileBytes, timeoutMs = GIT_TIMEOUT_MS } = this.limits
+    return { session: this.session, mode, maxFileBytes, signal: AbortSignal.timeout(timeoutMs) }
+  }
+
   note(file: RemoteFile, side: Side): void {
     const { turn } = this
+    this.mayHaveChanged()
     // As in DSH, scratch files stay off the list.
     if (!turn || turn.before.has(file.real) || (within('/tmp', file.real) && !within(turn.root.path, file.real))) return
     const oversized = typeof side === 'object' && Buffer.byteLength(side.text) > this.limits.maxFileBytes
-    turn.before.set(file.real, { file: { machine: file.machine, path: file.real, real: file.real }, side: oversized ? 'oversized' : side })
+    turn.before.set(file.real, oversized ? 'oversized' : side)
   }
 
   /** Announces the turn's changes so far. It never rejects: a turn whose files cannot be read has no list. */
@@ -92,8 +106,7 @@ export class ChangeLog {
     if (!turn?.unrecordedWork) return
     turn.unrecordedWork = false
     try {
-      // Read again, since a command may have changed them further.
-      const changes = await Promise.all([...turn.before.values()].map(async ({ file, side }) => this.changed(turn, file, side, await this.read(file))))
+      const changes = [...(await this.sidesOf(turn))].map(([real, sides]) => sides && this.changed(turn, real, ...sides))
       const all = changes.filter((change) => change !== undefined).toSorted((left, right) => (left.display < right.display ? -1 : 1))
       if (all.length === 0 && !turn.recorded) return
       turn.recorded = true
@@ -113,18 +126,16 @@ export class ChangeLog {
     return file && { path: file.path, display: file.display, ...file.comparison }
   }
 
-  private async read(file: RemoteFile): Promise<Side> {
-    try {
-      const { first } = await ask({ session: this.session }, 'read', { target: file, maxBytes: this.limits.maxFileBytes })
-      return first.includes(0) ? 'binary' : { text: new TextDecoder().decode(first).replaceAll('\r\n', '\n') }
-    } catch (error) {
-      const side = SIDE_OF_FAILURE[(error as { code: string }).code]
-      if (side === undefined) throw error
-      return side
-    }
+  private async sidesOf(turn: Turn): Promise<Map<string, [Side, Side] | undefined>> {
+    const baseline = await turn.baseline
+    const sides = (baseline && (await changesSince(this.access(turn.mode), baseline, [...turn.before.keys()]).catch(withoutGit))) ?? new Map()
+    const unknownToGit = [...turn.before].filter(([real]) => !sides.has(real))
+    // Read again, since a command may have changed them further.
+    await Promise.all(unknownToGit.map(async ([real, before]) => sides.set(real, [before, await readSide(this.session, real, this.limits.maxFileBytes)])))
+    return sides
   }
 
-  private changed({ root }: Turn, { real }: RemoteFile, before: Side, after: Side): Changed | undefined {
+  private changed({ root }: Turn, real: string, before: Side, after: Side): Changed | undefined {
     if (typeof before === 'object' && typeof after === 'object' ? before.text === after.text : before === 'absent' && after === 'absent') return undefined
     const relative = within(root.path, real) ? posix.relative(root.path, real) : undefined
     // The page hands the path back with nothing to say whose it is.
@@ -145,6 +156,11 @@ export class ChangeLog {
     })
     return { kind: 'text', before: before !== 'absent', after: after !== 'absent', hunks: patch?.hunks ?? [replaced()], coarse: !patch }
   }
+}
+
+function withoutGit(error: Error): undefined {
+  service.log(`this turn's list of changed files will miss what commands changed: ${error.message}`)
+  return undefined
 }
 
 function within(dir: string, path: string): boolean {

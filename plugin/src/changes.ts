@@ -6,9 +6,12 @@ import type { Context } from '@deepseek-ai/cordis'
 import type { Session, SessionEvent } from '@deepseek-ai/dsh-session'
 import { lineageOf, remoteSessionOf } from './caller.js'
 import { ChangeLog, type Differ, type Limits } from './change-log.js'
+import { whileListening } from './service.js'
 import { workingDirectoryOf } from './working-directory.js'
 
 const STOCK_PACKAGE = '@deepseek-ai/dsh-workspace-changes'
+
+const READING_TOOLS = new Set(['read', 'read_image', 'glob', 'grep'])
 
 interface WorkspaceChanges {
   summary(sessionId: string, seq: number): unknown
@@ -56,12 +59,23 @@ function followRemoteTurns(ctx: Context, differ: Differ, limits: Limits): Map<st
     if (event.type === 'turn/start') {
       const log = logs.get(session.id) ?? new ChangeLog(source, session, differ, limits)
       logs.set(session.id, log)
-      log.start(event.data.turn, workingDirectoryOf(ctx, source, session))
+      const unconfined = ctx.get('sandboxPolicy')?.resolve({ session: source }).mode === 'danger-full-access'
+      log.start(event.data.turn, workingDirectoryOf(ctx, source, session), unconfined ? 'danger-full-access' : 'read-only')
     }
     // A turn that was cancelled or failed has not said that it stops.
     if (event.type === 'turn/end') void logs.get(session.id)?.record()
-    if (event.type === 'tool/result') logs.get(session.id)?.mayHaveChanged()
   })
+  ctx.on(
+    'tools/execute',
+    async ({ agent, name: tool, signal }, next) => {
+      const log = agent && !READING_TOOLS.has(tool) ? logs.get(agent.session.header.id) : undefined
+      if (!log) return next()
+      const cancelled = Promise.withResolvers<void>()
+      await whileListening(signal, cancelled.resolve, Promise.race([log.ready(), cancelled.promise]))
+      return next().finally(() => log.mayHaveChanged())
+    },
+    { prepend: true },
+  )
   ctx.on('agent/turn-stopping', async ({ agent }) => logs.get(agent.session.header.id)?.record())
   ctx.on('dshremote/saved', (agent, file, before) => {
     // A subagent's work is its parent's.

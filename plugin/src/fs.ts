@@ -8,12 +8,12 @@ import type { FsDirEntry, FsEditOutcome, FsEditRequest, FsErrorCode, FsInfo, FsP
 import SandboxedFileSystem from '@deepseek-ai/dsh-fs-sandbox'
 import type { SandboxExecutionPolicy } from '@deepseek-ai/dsh-sandbox'
 import { callerOf, type Caller } from './caller.js'
-import type { Side } from './change-log.js'
 import { fetchSkills } from './probes.js'
 import * as remote from './remote-fs.js'
 import { move, patch, type Hunks, type MoveOptions, type MoveOutcome } from './remote-patch.js'
 import { findings, open, resolveRemote, routeOf, spellings, type LocalFiles } from './resolve.js'
 import type { ServiceError } from './service.js'
+import type { Side } from './side.js'
 import { fileOf, spell, targetOf, type RemoteFile } from './target.js'
 import { refuseUnknownMethods } from './unknown-methods.js'
 import { watch } from './watch.js'
@@ -72,7 +72,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   override async readText(target: FsTarget, signal?: AbortSignal): Promise<string> {
     const opened = open(this.ctx, target)
     if (!opened) return super.readText(target, signal)
-    return (await remote.ask(opened.caller, 'read', { target: opened.file }, signal)).first.toString()
+    return (await remote.ask(opened.caller, 'read', { target: opened.file, whole: true }, signal)).first.toString()
   }
 
   override async streamText(target: FsTarget, signal?: AbortSignal): Promise<AsyncIterable<string>> {

@@ -6,6 +6,7 @@ import { configure, type Config } from './config.js'
 import { findNestedInstructions } from './instructions.js'
 import { describeMachines } from './machine-prompt.js'
 import { hideAnchorsInMessages } from './messages.js'
+import { followPictures } from './pictures.js'
 import { hideAnchors } from './prompt.js'
 import { service } from './runtime.js'
 import { followSteps } from './steps.js'
@@ -24,6 +25,7 @@ export function apply(ctx: Context, config: Config): void {
   ctx.effect(() => () => service.close(), 'dshremote service')
   followSteps(ctx)
   followWorkingDirectory(ctx)
+  followPictures(ctx)
   refuseOutsideSubagents(ctx)
   hideAnchors(ctx)
   describeMachines(ctx)

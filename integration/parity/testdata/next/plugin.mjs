@@ -161,6 +161,8 @@ export async function apply(ctx) {
         return { type, content: range ? Buffer.from(await fs.readByteRange(again, range)).toString() : await text(await fs.streamText(again)) }
       }),
 
+    picture: ({ path }) => outsideAnyTurn(async () => fs.readText(await fs.resolve(path))),
+
     /** Tells the model, when it has ended its turn, what the page would show as changed. */
     show_changes(_args, { agent }) {
       let seq
@@ -170,7 +172,7 @@ export async function apply(ctx) {
         stop()
         const changes = ctx.get('workspaceChanges')
         const summary = changes.summary(agent.session.header.id, seq)
-        const diffs = await Promise.all((summary.files ?? []).map((_file, index) => changes.diff(agent.session.header.id, seq, index)))
+        const diffs = await Promise.all((summary?.files ?? []).map((_file, index) => changes.diff(agent.session.header.id, seq, index)))
         agent.steer(message(JSON.stringify({ summary, diffs, heard: changes.heard })))
       })
     },
