@@ -51,9 +51,10 @@ lint: setup ## Check the Go, shell and TypeScript sources
 	npm run typecheck
 	scripts/check-generated.sh
 
-bench: package ## Time the agent's steps at 0, 40 and 100 ms RTT beside stock DSH
+bench: build package ## Time every interface beside its baseline; see docs/benchmarks.md
 	@scripts/setup.sh system dsh
 	go run $(AS_ROOT) ./integration/bench
+	go run $(AS_ROOT) ./integration/callbench
 	go run $(AS_ROOT) ./integration/login/coldbench
 	go run $(AS_ROOT) ./integration/searchbench
 	go run $(AS_ROOT) ./integration/cpbench
