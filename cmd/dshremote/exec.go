@@ -35,6 +35,12 @@ func (m *modeFlag) policy(ctx context.Context, a *app, place provider.Place, fol
 
 // command prepares a command on our own streams. Like ssh, it leaves alone what the command starts.
 func (m *modeFlag) command(cmd *cobra.Command, a *app, target string) (provider.Command, error) {
+	// Those who know ssh leave the colon out.
+	if _, absent := os.Lstat(target); absent != nil {
+		if _, err := a.machines().ByName(target); err == nil {
+			return provider.Command{}, fmt.Errorf("there is no local folder %q: for that machine, write %[1]s: or %[1]s:PATH", target)
+		}
+	}
 	dir, err := a.client().Locate(cmd.Context(), target)
 	if err != nil {
 		return provider.Command{}, err

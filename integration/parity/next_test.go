@@ -245,3 +245,16 @@ func TestNextFindsAReplysPictureOnItsMachine(t *testing.T) {
 	a.do(next("picture", args{"path": "/srv/app/b c.png"}), "far")
 	a.do(next("picture", args{"path": "/proc/sys/kernel/hostname"}), "near")
 }
+
+func TestNextListsChangesBelowTheRootOfARepositoryWithNoCommit(t *testing.T) {
+	w := newNextWorld(t, `git init -q; mkdir sub`)
+	dir, err := w.client.CLI("workspace", "add", "box:/srv/app/sub")
+	check(t, err)
+	a := w.start(t, strings.TrimSpace(dir))
+	a.do(bash("echo x >new"), "no output")
+	expect(t, "a new file", endTurn(a), `"files":[{"path":"new","display":"new","added":1,"deleted":0}]`)
+
+	a.do(bash("seq 1001 | xargs touch"), "no output")
+	a.do(write("saved", "x"), "Created")
+	expect(t, "past the limit", endTurn(a), `"files":[{"path":"saved","display":"saved","added":1,"deleted":0}]`)
+}

@@ -1,4 +1,3 @@
-import { FsError } from '@deepseek-ai/dsh-fs';
 import { remoteSessionOf } from './caller.js';
 const PICTURE = /!\[[^\]\n]*\]\(\s*(?:<(\/[^>\n]*)>|(\/[^\s)]*))/g;
 const MOST_REMEMBERED = 10_000;
@@ -29,9 +28,6 @@ function unescaped(destination) {
         return destination;
     }
 }
-export function anchorOfPicture(path) {
-    const anchors = [...(namers.get(path)?.values() ?? [])];
-    if (anchors.length > 1)
-        throw new FsError(`cannot show "${path}": sessions on different machines have named it; name it by a relative path`, 'FS_IO_ERROR');
-    return anchors[0];
+export function anchorsOfPicture(path) {
+    return [...(namers.get(path)?.values() ?? [])];
 }

@@ -3,7 +3,7 @@ import { basename, posix, resolve } from 'node:path';
 import { FsError } from '@deepseek-ai/dsh-fs';
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL } from './caller.js';
 import { ESCAPE_REFUSAL, judge } from './local-files.js';
-import { anchorOfPicture } from './pictures.js';
+import { anchorsOfPicture } from './pictures.js';
 import { probe, probeWorkingFolder } from './probes.js';
 import { leavesTheMachine } from './project-root.js';
 import * as remote from './remote-fs.js';
@@ -58,8 +58,10 @@ export async function routeOf(ctx, local, caller, path, cwd, signal) {
 async function foldersOf(ctx, local, caller, path, cwd) {
     const { session } = caller;
     if (!session) {
-        if (!caller.agent)
-            cwd ??= anchorOfPicture(path);
+        const pictured = caller.agent || cwd !== undefined ? [] : anchorsOfPicture(path);
+        if (pictured.length > 1)
+            throw new FsError(`cannot show "${path}": sessions on different machines have named it; name it by a relative path`, 'FS_IO_ERROR');
+        cwd ??= pictured[0];
         const workspace = [cwd, resolve(cwd ?? local.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir));
         if (workspace !== undefined && caller.agent)
             throw new FsError(LOCAL_SESSION_REFUSAL, 'FS_PERMISSION_DENIED');

@@ -2,7 +2,6 @@
 // the only evidence of its machine.
 
 import type { Context } from '@deepseek-ai/cordis'
-import { FsError } from '@deepseek-ai/dsh-fs'
 import { remoteSessionOf, type RemoteSession } from './caller.js'
 
 const PICTURE = /!\[[^\]\n]*\]\(\s*(?:<(\/[^>\n]*)>|(\/[^\s)]*))/g
@@ -37,9 +36,7 @@ function unescaped(destination: string): string {
   }
 }
 
-/** The anchor through which to find a path that came with nothing else. Undefined means local. */
-export function anchorOfPicture(path: string): string | undefined {
-  const anchors = [...(namers.get(path)?.values() ?? [])]
-  if (anchors.length > 1) throw new FsError(`cannot show "${path}": sessions on different machines have named it; name it by a relative path`, 'FS_IO_ERROR')
-  return anchors[0]
+/** One anchor for each machine on which a reply has named the path. Undefined is this computer. */
+export function anchorsOfPicture(path: string): (string | undefined)[] {
+  return [...(namers.get(path)?.values() ?? [])]
 }

@@ -8,7 +8,7 @@ import { FsError, type FsInfo, type FsTarget } from '@deepseek-ai/dsh-fs'
 import type { Place } from './anchors.js'
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type Facts, type RemoteSession } from './caller.js'
 import { ESCAPE_REFUSAL, judge } from './local-files.js'
-import { anchorOfPicture } from './pictures.js'
+import { anchorsOfPicture } from './pictures.js'
 import { probe, probeWorkingFolder } from './probes.js'
 import { leavesTheMachine } from './project-root.js'
 import * as remote from './remote-fs.js'
@@ -83,7 +83,9 @@ export async function routeOf(ctx: Context, local: LocalFiles, caller: Caller, p
 async function foldersOf(ctx: Context, local: LocalFiles, caller: Caller, path: string, cwd: string | undefined): Promise<Omit<Route, 'path'> | undefined> {
   const { session } = caller
   if (!session) {
-    if (!caller.agent) cwd ??= anchorOfPicture(path)
+    const pictured = caller.agent || cwd !== undefined ? [] : anchorsOfPicture(path)
+    if (pictured.length > 1) throw new FsError(`cannot show "${path}": sessions on different machines have named it; name it by a relative path`, 'FS_IO_ERROR')
+    cwd ??= pictured[0]
     const workspace = [cwd, resolve(cwd ?? local.cwd, path)].find((dir) => dir !== undefined && anchors.locate(dir))
     if (workspace !== undefined && caller.agent) throw new FsError(LOCAL_SESSION_REFUSAL, 'FS_PERMISSION_DENIED')
     return workspace === undefined ? undefined : { workspace, cwd: cwd ?? local.cwd }

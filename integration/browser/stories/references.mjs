@@ -48,6 +48,10 @@ await story(async ({ page }) => {
   // A file that the agent makes is offered next.
   await tool('write', { file_path: 'src/billing/quota.go', content: 'package billing\n' })
   await finishTurn(page, 'In 30 days.')
+  // No local program is handed the anchor's path, or a local file of the same path.
+  await button(page, 'src/billing/quota.go').first().click()
+  await shows(page, 'This file is on another machine')
+  await page.keyboard.press('Escape')
   await type('@quota')
   await offer('quota.go').waitFor()
   await composer.fill('')
