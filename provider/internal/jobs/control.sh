@@ -2,9 +2,14 @@
 # Steering jobs from the resident shell. See supervisor.sh for a job's folder.
 
 # owned JOB: its supervisor lives, so the pids in its folder are still its own.
+# One that hands over adds its successor's line before it exits.
 owned() {
-	{ read -r owner tag <"$1/owner"; } 2>/dev/null || return
-	is_pid "$owner" && [ "${tag#dshremote-??????????}" != "$tag" ] && arguments_of "$owner" | grep -qF -- "$tag"
+	{
+		while read -r owner tag; do
+			is_pid "$owner" && [ "${tag#dshremote-??????????}" != "$tag" ] && arguments_of "$owner" | grep -qF -- "$tag" && return
+		done <"$1/owner"
+	} 2>/dev/null
+	return 1
 }
 
 # processes prints pid, state, parent, group and, where it is known, session. A

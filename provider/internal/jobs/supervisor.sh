@@ -2,7 +2,7 @@
 # The supervisor of one job. It runs unconfined, in the channel's own shell, and
 # outlives the link. In the job's folder it keeps:
 #
-#   owner           its pid and its tag, by which that pid is verified
+#   owner           its pid and its tag, by which that pid is verified; then its successor's
 #   pid             the command's pid, which is also its session and its group
 #   out.N, err.N    the output from byte N on, until the client has it
 #   whole           present while those hold every byte
@@ -199,8 +199,10 @@ supervise() {
 	true >drained
 	if read -r group <pid && kill -0 "-$group"; then
 		# In the background, because sshd counts the channel until we exit.
+		# The TERM that ends the spooling may come late.
+		trap '' TERM
 		linger &
-		echo "$! $0" >owner
+		echo "$! $0" >>owner
 		record lingering
 	fi
 	record drained
