@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -76,8 +77,8 @@ func querySSH(ctx context.Context, m Machine, destination Destination) (sshConfi
 	var stderr bytes.Buffer
 	query := exec.CommandContext(ctx, program, append(args, "-T", "--", destination.Host)...)
 	query.Stderr = &stderr
-	query.WaitDelay = 100 * time.Millisecond // A Match exec may leave a child that holds the pipes.
-	output, err := query.Output()
+	query.WaitDelay = 100 * time.Millisecond // A Match exec may leave a child that holds stderr.
+	output, err := wholeOutput(ctx, query)
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -94,6 +95,22 @@ func querySSH(ctx context.Context, m Machine, destination Destination) (sshConfi
 		return nil, fmt.Errorf("%s -G gave no host name: put OpenSSH 6.8 or newer first on PATH", program)
 	}
 	return config, nil
+}
+
+// wholeOutput reads stdout to its end before it waits. On a busy computer, Output
+// would cut it short at WaitDelay, and a part of a configuration may lack its jump hosts.
+func wholeOutput(ctx context.Context, command *exec.Cmd) ([]byte, error) {
+	stdout, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
+	output, readErr := io.ReadAll(stdout)
+	err = command.Wait()
+	return output, cmp.Or(readErr, err)
 }
 
 // withoutSSH gives OpenSSH's defaults. It refuses what only ssh can resolve,

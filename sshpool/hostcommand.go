@@ -36,7 +36,7 @@ func (l *login) runKnownHostsCommand(offered ssh.PublicKey) error {
 	defer cancel()
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, words[0], words[1:]...)
-	command.Stderr, command.WaitDelay = &stderr, 100*time.Millisecond
+	command.Stderr, command.WaitDelay = &stderr, 2*time.Second // Any less cuts the output short on a busy computer.
 	output, err := command.Output()
 	if ctx.Err() != nil {
 		err = fmt.Errorf("%w within %v", errTimeout, l.timeout())

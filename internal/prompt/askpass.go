@@ -16,7 +16,7 @@ import (
 // answer is the first line of stdout, and failing means that it was cancelled.
 func askProgram(ctx context.Context, program string, question sshpool.Question) (sshpool.Answer, error) {
 	command := exec.CommandContext(ctx, program, render(question))
-	command.WaitDelay = 100 * time.Millisecond
+	command.WaitDelay = 2 * time.Second // Any less cuts the answer short on a busy computer.
 	if question.Kind == sshpool.Reconnect {
 		command.Env = append(os.Environ(), "SSH_ASKPASS_PROMPT=confirm")
 	}
