@@ -131,6 +131,16 @@ func TestADistributionIsReachedThroughWslExe(t *testing.T) {
 	fakewsl.New(t, fakewsl.Habits{Old: true}, system, "windows").Add("Ubuntu", machine)
 	d.env = []string{"WINEPATH=" + onWindows(system)}
 
+	// Until the registry has both keys, wsl.exe is not asked, or it would name Ubuntu.
+	d.prints("", "machine", "add", "early", "wsl:root@Ubuntu")
+	for _, key := range []string{`HKCU\Software\Microsoft\Windows\CurrentVersion\Lxss\{0}`, `HKLM\SYSTEM\CurrentControlSet\Services\WSLService`} {
+		d.prints("[]\n", "machine", "distros", "--json")
+		d.complains(255, "wsl --install", "exec", "early:", "--", "true")
+		if output, err := d.command("prefix/drive_c/windows/system32/reg.exe", "add", key, "/f").CombinedOutput(); err != nil {
+			t.Fatalf("reg.exe: %v: %s", err, output)
+		}
+	}
+
 	d.prints("DESTINATION  STATE\nwsl:Ubuntu   stopped, default\n", "machine", "distros")
 	anchor := d.addWorkspace(`\\wsl.localhost\Ubuntu\srv\app`)
 	d.prints("Ubuntu /srv/app\n", "bash", anchor, `echo "$DSH_WSL_DISTRO" "$PWD"`)

@@ -6,9 +6,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -32,6 +34,9 @@ const prepare = `
 	wine dshremote.exe version`
 
 func TestMain(m *testing.M) {
+	if runtime.GOARCH != "amd64" {
+		log.Fatalf("these tests run programs for x86-64 Windows under Wine, which does not emulate that on %s: run them on an x86-64 computer", runtime.GOARCH)
+	}
 	var err error
 	if scratch, err = os.MkdirTemp("", "wine-"); err != nil {
 		panic(err)
@@ -50,16 +55,16 @@ func wineEnvironment() []string {
 
 // sh logs to a file, since Wine's services would hold a pipe open.
 func sh(script string, args ...string) error {
-	log, err := os.Create(filepath.Join(scratch, "log"))
+	printed, err := os.Create(filepath.Join(scratch, "log"))
 	if err != nil {
 		return err
 	}
-	defer log.Close()
+	defer printed.Close()
 	cmd := exec.Command("sh", append([]string{"-ec", script}, args...)...)
 	cmd.Env = append(append(os.Environ(), wineEnvironment()...), "SCRATCH="+scratch, "DISPLAY=")
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout, cmd.Stderr = printed, printed
 	if err := cmd.Run(); err != nil {
-		output, _ := os.ReadFile(log.Name())
+		output, _ := os.ReadFile(printed.Name())
 		return fmt.Errorf("%w: %s", err, output)
 	}
 	return nil

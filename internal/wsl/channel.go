@@ -91,6 +91,8 @@ func open(ctx context.Context, distro machines.Distro, line string, traffic *ato
 }
 
 func (c *channel) awaitGreeting(ctx context.Context) error {
+	// The wsl.exe that we kill may have started another, which holds the pipes.
+	defer context.AfterFunc(ctx, func() { closeAll(c.stdin, c.stdout, c.stderr) })()
 	var said []byte
 	for len(said) < maxSaid {
 		line, err := c.output.ReadSlice('\n')

@@ -43,15 +43,16 @@ func List(ctx context.Context) ([]Installed, error) {
 
 func names(ctx context.Context, args ...string) ([]string, error) {
 	cmd, err := command(ctx, args...)
-	if err != nil {
+	if errors.Is(err, errNoDistro) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	output, err := cmd.Output()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	// Windows has a wsl.exe even without WSL. That one, and older ones with nothing
-	// to list, fail with a translated sentence.
+	// An older wsl.exe with nothing to list fails with a translated sentence.
 	if _, refused := errors.AsType[*exec.ExitError](err); refused {
 		return nil, nil
 	}

@@ -21,6 +21,8 @@ import (
 // ErrNoWSL means that this computer has no wsl.exe.
 var ErrNoWSL = errors.New("wsl.exe is not on PATH: run dshremote on Windows with WSL installed, or in a distribution whose PATH has the Windows folders")
 
+var errNoDistro = errors.New("this Windows account has no WSL distribution: get one with `wsl --install`")
+
 // patience covers the boot of the virtual machine and of systemd.
 const patience = time.Minute
 
@@ -30,6 +32,9 @@ func command(ctx context.Context, args ...string) (*exec.Cmd, error) {
 	program, err := exec.LookPath("wsl.exe")
 	if err != nil {
 		return nil, ErrNoWSL
+	}
+	if !anyRegistered() {
+		return nil, errNoDistro
 	}
 	cmd := exec.CommandContext(ctx, program, args...)
 	// WSLENV names the variables that cross over. The user's own might name a credential.
