@@ -34,7 +34,7 @@ func (s *Server) useDistro(ctx context.Context, request distroRequest) (any, err
 }
 
 type localFolderRequest struct {
-	distroRequest        // Where its work is to run. A folder on a share needs none.
+	distroRequest        // Where its work is to run. A folder on a share needs none, and takes no other.
 	Path          string `json:"path"`
 }
 
@@ -44,7 +44,7 @@ func (s *Server) pickLocal(ctx context.Context, request localFolderRequest) (any
 	if err != nil {
 		return nil, err
 	}
-	if shared, _, onShare := machines.ParseShare(folder); onShare {
+	if shared, _, onShare := machines.ParseShare(folder); onShare && strings.EqualFold(cmp.Or(request.Distro, shared), shared) {
 		request.Distro = shared
 	} else if !onDrive.MatchString(folder) {
 		return nil, problemf("not-on-drive", "%s is not on a Windows drive", request.Path)
