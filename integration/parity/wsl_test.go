@@ -4,6 +4,7 @@ package parity
 
 import (
 	"flag"
+	"strings"
 	"testing"
 
 	"github.com/dshremote/dshremote/integration/dsh"
@@ -44,6 +45,24 @@ func TestTheModelIsToldOfWSLAndMayWriteWindowsPaths(t *testing.T) {
 
 	quiet := start(t, client.Install, dsh.Options{Dir: anchor, Patch: "- {id: dshremote, config: {wsl: {when: never}}}\n"})
 	expect(t, "the system prompt", quiet.Opening.System, `remote machine "box"`, "!WSL")
+}
+
+func TestNestedInstructionsAreFoundHoweverAPathIsWritten(t *testing.T) {
+	t.Parallel()
+	client, far := newClient(t), testhost.New(t, testhost.Config{})
+	far.RootSh(t, fakewsl.Drives("/home/dev/win"))
+	far.Sh(t, "cd; for d in win/c/drive tilde share; do mkdir $d; echo rule of $d >$d/AGENTS.md; echo x >$d/f; done")
+	anchor, err := connectDistro(t, client, far.Machine, testhost.User, "~")
+	check(t, err)
+
+	a := start(t, client.Install, dsh.Options{Dir: anchor})
+	for folder, call := range map[string]model.Call{
+		"win/c/drive": write(`C:\drive\g`, "x"), "tilde": read("~/tilde/f"), "share": read(`\\wsl$\Ubuntu\home\dev\share\f`),
+	} {
+		turn, err := a.Step(call)
+		check(t, err)
+		expect(t, call, strings.Join(turn.Notes, "\n"), "rule of "+folder)
+	}
 }
 
 func TestLocalSessionsAreToldOfWSLAsTheSettingSays(t *testing.T) {

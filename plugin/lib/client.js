@@ -1745,18 +1745,37 @@ function mark(row, machine) {
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react20 = require("react");
 
+// openers.ts
+function divertWorkspaces(workspaces, translate) {
+  const { openPath } = Object.getPrototypeOf(workspaces);
+  workspaces.openPath = async (path) => openPath.call(workspaces, await translate(path));
+  return () => void Reflect.deleteProperty(workspaces, "openPath");
+}
+var REMOTE_CALL = "openWorkspacePath";
+function divertRemoteCall(calls, translate) {
+  const original = Object.getOwnPropertyDescriptor(calls, REMOTE_CALL);
+  if (!original?.get || !original.configurable) return void 0;
+  Object.defineProperty(calls, REMOTE_CALL, {
+    get() {
+      const open = original.get?.call(this);
+      return (request, ...rest) => translate(request.path).then(
+        (path) => open({ ...request, path }, ...rest),
+        ({ message }) => ({ ok: false, error: { code: "gateway/bad-request", message, details: {} } })
+      );
+    }
+  });
+  return () => void Object.defineProperty(calls, REMOTE_CALL, original);
+}
+
 // openPath.ts
 function openPathsOf(anchor) {
-  const opener = ["uiWorkspace", "workspaces"].map((name) => host.get(name)).find((service) => service?.openPath);
-  if (!opener) return void 0;
-  const { openPath } = Object.getPrototypeOf(opener);
-  opener.openPath = async (path) => {
-    const local = await call("openable", { anchor, path }).catch((error) => {
-      throw new Error(headline(problemOf(error)));
-    });
-    return openPath.call(opener, local);
-  };
-  return () => void Reflect.deleteProperty(opener, "openPath");
+  const translate = (path) => call("openable", { anchor, path }).catch((error) => {
+    throw new Error(headline(problemOf(error)));
+  });
+  const workspaces = ["uiWorkspace", "workspaces"].map((name) => host.get(name)).find((service) => service?.openPath);
+  if (workspaces) return divertWorkspaces(workspaces, translate);
+  const calls = host.get("remote.session");
+  return calls && divertRemoteCall(calls, translate);
 }
 
 // Trouble.tsx

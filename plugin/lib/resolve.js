@@ -13,10 +13,12 @@ const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skil
 const SAVING_TOOLS = new Set(['write', 'edit']);
 export const findings = new WeakMap();
 export const spellings = new WeakMap();
+export const touchedPaths = new WeakMap();
 export async function resolveRemote(ctx, local, path, opts) {
     const caller = callerOf(ctx);
     if (caller.tool)
         caller.tool.routed = true;
+    const isFilePath = argumentOf(caller, 'file_path') === path;
     if (caller.session)
         path = withSlashes(path);
     if (opts?.cwd === undefined && leavesTheMachine(caller, path))
@@ -33,10 +35,12 @@ export async function resolveRemote(ctx, local, path, opts) {
     }
     const { tool } = caller;
     const find = async (guess) => (await remote.ask(caller, 'resolve', { ...route, guess }, opts?.signal)).result;
-    let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path);
+    let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && isFilePath);
     if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
         result = await find(false);
     }
+    if (tool && isFilePath)
+        touchedPaths.set(tool.exec, result.target.path);
     const anchor = caller.agent ? undefined : anchors.locate(route.workspace);
     const target = targetOf(result.target, anchor);
     if (anchor)

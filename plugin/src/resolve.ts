@@ -5,6 +5,7 @@ import { realpath } from 'node:fs/promises'
 import { basename, posix, resolve } from 'node:path'
 import type { Context } from '@deepseek-ai/cordis'
 import { FsError, type FsInfo, type FsTarget } from '@deepseek-ai/dsh-fs'
+import type { ToolExecution } from '@deepseek-ai/dsh-tools'
 import type { Place } from './anchors.js'
 import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type Facts, type RemoteSession } from './caller.js'
 import { ESCAPE_REFUSAL, judge } from './local-files.js'
@@ -27,6 +28,9 @@ export const findings = new WeakMap<FsTarget, { owner: object; info: FsInfo | nu
 /** Through which anchor the GUI reached a target. */
 export const spellings = new WeakMap<FsTarget, Place>()
 
+/** What a tool call's `file_path` came to on the machine. */
+export const touchedPaths = new WeakMap<ToolExecution, string>()
+
 interface Route {
   workspace: string
   cwd: string
@@ -43,6 +47,7 @@ export interface LocalFiles {
 export async function resolveRemote(ctx: Context, local: LocalFiles, path: string, opts?: { cwd?: string; signal?: AbortSignal }): Promise<FsTarget | undefined> {
   const caller = callerOf(ctx)
   if (caller.tool) caller.tool.routed = true
+  const isFilePath = argumentOf(caller, 'file_path') === path
   if (caller.session) path = withSlashes(path)
   if (opts?.cwd === undefined && leavesTheMachine(caller, path)) throw new FsError(`cannot resolve "${path}": not found`, 'FS_NOT_FOUND')
   const route = await routeOf(ctx, local, caller, path, opts?.cwd, opts?.signal)
@@ -56,11 +61,12 @@ export async function resolveRemote(ctx: Context, local: LocalFiles, path: strin
   const { tool } = caller
   const find = async (guess: boolean): Promise<remote.Found> =>
     (await remote.ask<remote.Found>(caller, 'resolve', { ...route, guess }, opts?.signal)).result
-  let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && argumentOf(caller, 'file_path') === path)
+  let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && isFilePath)
   // DSH refuses to edit a file that it has not seen, before any save could correct the guess.
   if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
     result = await find(false)
   }
+  if (tool && isFilePath) touchedPaths.set(tool.exec, result.target.path)
   const anchor = caller.agent ? undefined : anchors.locate(route.workspace)
   const target = targetOf(result.target, anchor)
   if (anchor) spellings.set(target, anchor)
