@@ -130,20 +130,25 @@ func TestADistributionIsReachedThroughWslExe(t *testing.T) {
 	machine.RootSh(t, fakewsl.Drives("/mnt"))
 	fakewsl.New(t, fakewsl.Habits{Old: true}, system, "windows").Add("Ubuntu", machine)
 	d.env = []string{"WINEPATH=" + onWindows(system)}
-
-	// Until the registry has both keys, wsl.exe is not asked, or it would name Ubuntu.
-	d.prints("", "machine", "add", "early", "wsl:root@Ubuntu")
-	for _, key := range []string{`HKCU\Software\Microsoft\Windows\CurrentVersion\Lxss\{0}`, `HKLM\SYSTEM\CurrentControlSet\Services\WSLService`} {
-		d.prints("[]\n", "machine", "distros", "--json")
-		d.complains(255, "wsl --install", "exec", "early:", "--", "true")
-		if output, err := d.command("prefix/drive_c/windows/system32/reg.exe", "add", key, "/f").CombinedOutput(); err != nil {
-			t.Fatalf("reg.exe: %v: %s", err, output)
-		}
-	}
+	d.register(wslKeys...)
 
 	d.prints("DESTINATION  STATE\nwsl:Ubuntu   stopped, default\n", "machine", "distros")
 	anchor := d.addWorkspace(`\\wsl.localhost\Ubuntu\srv\app`)
 	d.prints("Ubuntu /srv/app\n", "bash", anchor, `echo "$DSH_WSL_DISTRO" "$PWD"`)
 	d.cli(0, "on the drive", "write", `ubuntu:C:\work\note`)
 	d.prints("on the drive", "read", `\\wsl$\Ubuntu\mnt\c\work\note`)
+}
+
+func TestWslExeIsLeftAloneOnAWindowsWithoutWSL(t *testing.T) {
+	// Not parallel: every desk has the same registry.
+	d, system := newDesk(t), t.TempDir()
+	fakewsl.New(t, fakewsl.Habits{}, system, "windows").Add("Ubuntu", nil) // It would name this one if it were asked.
+	d.env = []string{"WINEPATH=" + onWindows(system)}
+	d.prints("", "machine", "add", "ubuntu", "wsl:Ubuntu")
+	for _, missing := range wslKeys {
+		d.register(wslKeys...)
+		d.reg("delete", missing)
+		d.prints("[]\n", "machine", "distros", "--json")
+	}
+	d.complains(255, "wsl --install", "exec", "ubuntu:", "--", "true")
 }

@@ -104,6 +104,7 @@ func TestDSHForWindowsWorksInADistribution(t *testing.T) {
 	machine.Sh(t, "mkdir /mnt/c/work; cd /mnt/c/work; "+project)
 	fakewsl.New(t, fakewsl.Habits{}, system, "windows").Add("Ubuntu", machine)
 	d, in := newDeskWithDSH(t, "WINEPATH="+onWindows(system))
+	d.register(wslKeys...)
 	d.prints("", "machine", "add", "ubuntu", "wsl:Ubuntu")
 
 	a := start(t, in, dsh.Options{Dir: onLinux(d.addWorkspace(`ubuntu:C:\work`))})
@@ -115,3 +116,6 @@ func TestDSHForWindowsWorksInADistribution(t *testing.T) {
 	a.do(model.Read(`\\wsl$\Debian\etc\passwd`), "distribution Debian")
 	a.do(model.Grep("needle").With("path", `C:\work\sub`), "sub/a.txt")
 }
+
+// onLinux undoes onWindows.
+func onLinux(path string) string { return strings.ReplaceAll(strings.TrimPrefix(path, "Z:"), `\`, "/") }

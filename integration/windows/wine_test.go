@@ -70,9 +70,8 @@ func sh(script string, args ...string) error {
 	return nil
 }
 
-// onWindows spells a local path as programs under Wine do, and onLinux undoes that.
+// onWindows spells a local path as programs under Wine do.
 func onWindows(path string) string { return "Z:" + strings.ReplaceAll(path, "/", `\`) }
-func onLinux(path string) string   { return strings.ReplaceAll(strings.TrimPrefix(path, "Z:"), `\`, "/") }
 
 // desk is a Windows user with a DSH home of their own.
 type desk struct {
@@ -125,4 +124,21 @@ func (d *desk) addWorkspace(target string) string {
 	d.t.Helper()
 	printed, _ := d.cli(0, "", "workspace", "add", target)
 	return strings.TrimSuffix(printed, "\n")
+}
+
+// wslKeys are what WSL and a distribution leave in the registry.
+var wslKeys = []string{`HKLM\SYSTEM\CurrentControlSet\Services\WSLService`, `HKCU\Software\Microsoft\Windows\CurrentVersion\Lxss\{0}`}
+
+func (d *desk) register(keys ...string) {
+	d.t.Helper()
+	for _, key := range keys {
+		d.reg("add", key)
+	}
+}
+
+func (d *desk) reg(verb, key string) {
+	d.t.Helper()
+	if output, err := d.command("prefix/drive_c/windows/system32/reg.exe", verb, key, "/f").CombinedOutput(); err != nil {
+		d.t.Fatalf("reg.exe: %v: %s", err, output)
+	}
 }

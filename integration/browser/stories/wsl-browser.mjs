@@ -12,14 +12,15 @@ await world.installWSL()
 await world.addDistros('Ubuntu', 'Debian')
 await world.far('mkdir ~/project /mnt/c/work')
 
+async function open(flow, folder, distro) {
+  await goTo(flow, `/home/other/${folder}`)
+  await isAt(flow, folder.split('/').at(-1))
+  await field(flow, 'Run commands in').selectOption(distro)
+  await button(flow, 'Open').click()
+}
+
 await story(async ({ page }) => {
   const strip = page.getByRole('region', { name: 'Machine' })
-  const open = async (flow, folder, distro) => {
-    await goTo(flow, `/home/other/${folder}`)
-    await isAt(flow, folder.split('/').at(-1))
-    await field(flow, 'Run commands in').selectOption(distro)
-    await button(flow, 'Open').click()
-  }
 
   // A folder in one distribution does not run in another, nor silently in its own.
   let flow = await openFlow(page, 'Local')
