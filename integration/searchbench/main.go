@@ -13,12 +13,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/testhost"
+	"github.com/dshremote/dshremote/integration/timing"
 	"github.com/dshremote/dshremote/machines"
 	"github.com/dshremote/dshremote/provider"
 )
@@ -120,7 +120,7 @@ func compare(client *dshremote.Client, trees [2]provider.Place) error {
 				return fmt.Errorf("%s: %d results with rg, but %d without", search.name, results[0], results[1])
 			}
 		}
-		with, without := median(times[0]), median(times[1])
+		with, without := timing.Median(times[0]), timing.Median(times[1])
 		fmt.Printf("| %s | %d | %d | %d | %.1f |\n", search.name, results[0], with.Milliseconds(), without.Milliseconds(), float64(without)/float64(with))
 	}
 	return nil
@@ -133,8 +133,4 @@ func countResults(output string) (count int) {
 		}
 	}
 	return count
-}
-
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
 }

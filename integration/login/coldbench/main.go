@@ -13,10 +13,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/dshremote/dshremote/integration/testhost"
+	"github.com/dshremote/dshremote/integration/timing"
 	"github.com/dshremote/dshremote/machines"
 	"github.com/dshremote/dshremote/sshpool"
 )
@@ -88,9 +88,9 @@ func compare(stateDir string, m machines.Machine) error {
 		connects, totals = append(connects, connected.Sub(start)), append(totals, time.Since(start))
 	}
 	// The first turn, which records the host keys, does not count.
-	baseline := median(theirs[1:])
+	baseline := timing.Median(theirs[1:])
 	beside := func(times []time.Duration) string {
-		ours := median(times[1:])
+		ours := timing.Median(times[1:])
 		return fmt.Sprintf("%d ms (%.2fx)", ours.Milliseconds(), float64(baseline)/float64(ours))
 	}
 	fmt.Printf("%-8s %11d ms %18s %18s\n", m.Name, baseline.Milliseconds(), beside(connects), beside(totals))
@@ -112,8 +112,4 @@ func connectAndRun(stateDir string, m machines.Machine) (connected time.Time, er
 	}
 	_, err = io.Copy(io.Discard, channel.Stdout())
 	return connected, errors.Join(err, channel.Close())
-}
-
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
