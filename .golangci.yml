@@ -1,6 +1,9 @@
 # The version of golangci-lint is pinned in scripts/setup.sh.
 version: "2"
 
+run:
+  build-tags: [windowsdsh]
+
 linters:
   default: standard
   enable:

@@ -35,7 +35,10 @@ const (
 )
 
 // bench is one machine, as ssh and as dshremote know it.
-type bench struct{ dir, config string }
+type bench struct {
+	dir, config string
+	clients     []*dshremote.Client
+}
 
 func main() {
 	if err := run(); err != nil {
@@ -60,7 +63,8 @@ func run() error {
 	}
 	defer os.RemoveAll(dir)
 
-	b := bench{dir, filepath.Join(dir, "config")}
+	b := &bench{dir: dir, config: filepath.Join(dir, "config")}
+	defer b.close()
 	address, port, _ := net.SplitHostPort(relay.Addr)
 	_, err = host.Run(testhost.User, makeFiles)
 	if err = errors.Join(err, os.WriteFile(b.config, fmt.Appendf(nil, sshConfig, address, port, host.Login, host.IdentityFile, dir), 0o600)); err != nil {
@@ -74,14 +78,21 @@ func run() error {
 }
 
 // open returns a client with state of its own, and the project as an anchor.
-func (b bench) open(name string) (*dshremote.Client, string, error) {
+func (b *bench) open(name string) (*dshremote.Client, string, error) {
 	client := dshremote.Open(dshremote.Options{StateDir: filepath.Join(b.dir, name, "dshremote"), WarmShells: 3})
+	b.clients = append(b.clients, client)
 	machine, err := client.Machines.Add(machines.Machine{Name: "box", Destination: "box", SSHConfig: b.config})
 	if err != nil {
 		return client, "", err
 	}
 	workspace, err := client.AddWorkspace(context.Background(), provider.Place{Machine: machine.ID, Path: testhost.Project})
 	return client, workspace, err
+}
+
+func (b *bench) close() {
+	for _, client := range b.clients {
+		_ = client.Close()
+	}
 }
 
 func program(input []byte, argv ...string) func() error {
@@ -169,9 +180,8 @@ func (w work) through(client *dshremote.Client, workspace string) func() error {
 }
 
 // library compares warm connections.
-func (b bench) library() error {
+func (b *bench) library() error {
 	client, workspace, err := b.open("library")
-	defer client.Close()
 	ssh := func(input []byte, args ...string) func() error {
 		return program(input, append([]string{"ssh", "-F", b.config, "-S", filepath.Join(b.dir, "master"), "box"}, args...)...)
 	}
@@ -187,9 +197,9 @@ func (b bench) library() error {
 }
 
 // cli compares whole programs, each with its login.
-func (b bench) cli() error {
-	client, _, err := b.open("cli")
-	if err = errors.Join(err, client.Close(), os.Setenv("DSH_HOME", filepath.Join(b.dir, "cli"))); err != nil {
+func (b *bench) cli() error {
+	_, _, err := b.open("cli")
+	if err = errors.Join(err, os.Setenv("DSH_HOME", filepath.Join(b.dir, "cli"))); err != nil {
 		return err
 	}
 	var rows []row
@@ -200,11 +210,9 @@ func (b bench) cli() error {
 }
 
 // crowd compares a client that knows one machine with one that knows many.
-func (b bench) crowd() error {
+func (b *bench) crowd() error {
 	alone, aloneWorkspace, aloneErr := b.open("alone")
-	defer alone.Close()
 	crowded, crowdedWorkspace, crowdedErr := b.open("crowded")
-	defer crowded.Close()
 	err := errors.Join(aloneErr, crowdedErr)
 	for n := 1; n < 100 && err == nil; n++ {
 		var m machines.Machine
