@@ -7,7 +7,7 @@ version=$(node -p 'require("./package.json").version')
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
-for folder in bin/*-*; do
+for folder in bin/*-*64; do
 	name=dshremote-$version-${folder#bin/}
 	mkdir "$stage/$name"
 	cp "$folder"/* LICENSE README.md bin/THIRD-PARTY-NOTICES.txt "$stage/$name"

@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 # The programs of other platforms may be old. Go leaves one alone that is up to date.
-for folder in bin/*-*; do
+for folder in bin/*-*64; do
 	case " $* " in *" ${folder#bin/} "*) ;; *) rm -rf "$folder" ;; esac
 done
 for platform; do scripts/build.sh "$platform" "bin/$platform"; done

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -93,7 +94,7 @@ func repository(t *testing.T) string {
 	if out, err := exec.Command("sh", "-c", script, dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	return "git+file://" + dir
+	return dir
 }
 
 // lendGo lets the desk build without a network, from this computer's caches.
@@ -118,7 +119,7 @@ func TestTheTarballDoesTheMainJobWithoutGo(t *testing.T) {
 }
 
 func TestAnInstallFromGitBuildsItsProgramAtFirstUse(t *testing.T) {
-	d, url := newDesk(t), repository(t)
+	d, url := newDesk(t), "git+file://"+repository(t)
 	must(d.Plugin("web", "add", url))(t)
 	must(d.Plugin("headless", "add", url))(t)
 	withoutGo := []string{"PATH=" + strings.Join(d.ProgramFolders(), ":")}
@@ -137,6 +138,19 @@ func TestAnInstallFromGitBuildsItsProgramAtFirstUse(t *testing.T) {
 	expect(t, d.agent(anchor, model.Read("a.txt")), advice)
 	d.Env = withGo
 	d.doTheMainJob(anchor) // and the plugin builds the other.
+}
+
+// The other platforms would add minutes of compiling, and could not be run.
+func TestAReleaseHoldsAProgramThatRunsWithItsNoticesAndChecksums(t *testing.T) {
+	d := newDesk(t)
+	d.lendGo()
+	const script = `cd "$0" && make release PLATFORMS="$1" >&2 && cd dist && sha256sum -c SHA256SUMS &&
+		tar -tzf ./*.tgz && tar -xzf ./*.tar.gz && ./*/dshremote version && cat ./*/THIRD-PARTY-NOTICES.txt`
+	platform, name := runtime.GOOS+"-"+runtime.GOARCH, "dshremote-"+dshremote.Version()
+
+	expect(t, must(d.Output("sh", "-c", script, repository(t), platform))(t),
+		name+".tgz: OK", name+"-"+platform+".tar.gz: OK", "package/bin/"+platform+"/dshremote", "package/bin/THIRD-PARTY-NOTICES.txt",
+		"dshremote "+dshremote.Version(), "= golang.org/x/crypto v", "= github.com/pkg/sftp v", "Redistribution and use")
 }
 
 func TestAPluginAndAProgramOfDifferentVersionsRefuseEachOther(t *testing.T) {
