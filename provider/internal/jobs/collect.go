@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"errors"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -24,6 +25,7 @@ var errNoRecord = errors.New("the machine no longer has the command's record, " 
 // stopped. If start is set it never had one, and begins here.
 func (j *Job) collect(seen streamed, start bool) (Result, error) {
 	var overtime, unsupervised int
+	ran := !seen.exited.IsZero() || j.stdout.offset.Load()+j.stderr.offset.Load() > 0
 	for visit, pause := 0, shortestPause; ; visit++ {
 		script := strings.TrimSuffix(shell.Command("collect", j.dir, strconv.FormatInt(j.stdout.offset.Load(), 10),
 			strconv.FormatInt(j.stderr.offset.Load(), 10), strconv.Itoa(collectLimit)), "\n") + " && {\n:\n" + j.spec.Trailer + "}"
@@ -35,6 +37,9 @@ func (j *Job) collect(seen streamed, start bool) (Result, error) {
 			reply, err = j.ask(script)
 		}
 		switch {
+		case reply.Has("unclaimed") && (ran || j.folder.Path() != path.Dir(j.dir)):
+			// A claim is free again once it has been removed, as while a lease closes the folder.
+			return Result{}, unknown(errNoRecord)
 		case errors.Is(err, ErrNotStarted), reply.Has("unclaimed"):
 			return Result{}, ErrNotStarted
 		case err != nil:
@@ -45,8 +50,13 @@ func (j *Job) collect(seen streamed, start bool) (Result, error) {
 			return Result{}, unknown(errSurvived)
 		}
 
+		ran = ran || reply.Has("supervised") || reply.Has("status")
+		stdout, _ := reply.Find("out")
+		stderr, _ := reply.Find("err")
+		whole := reply.Has("whole") && (!reply.Has("more") || len(stdout)+len(stderr) > 0)
+
 		// A job that was claimed a moment ago has no owner yet, so ask a few times.
-		if !reply.Has("whole") || !reply.Has("supervised") && !reply.Has("status") {
+		if !whole || !reply.Has("supervised") && !reply.Has("status") {
 			if unsupervised++; unsupervised == 30 || reply.Has("gone") {
 				return Result{}, unknown(errNoRecord)
 			}
@@ -54,8 +64,6 @@ func (j *Job) collect(seen streamed, start bool) (Result, error) {
 			continue
 		}
 
-		stdout, _ := reply.Find("out")
-		stderr, _ := reply.Find("err")
 		_, _ = j.stdout.Write(stdout)
 		_, _ = j.stderr.Write(stderr)
 		more := reply.Has("more") || len(stdout) == collectLimit || len(stderr) == collectLimit
