@@ -49,6 +49,8 @@ groups_under() {
 # job_groups JOB: sets $groups, and fails if there are none.
 job_groups() {
 	{ read -r pid <"$1/pid"; } 2>/dev/null && is_pid "$pid" && owned "$1" || return
+	# The supervisor may outlive the command, whose pid is then free for a stranger.
+	[ ! -e "$1/freed" ] || [ -z "$(arguments_of "$pid")" ] || return
 	{ read -r groups <"$1/groups"; } 2>/dev/null || groups=
 	# shellcheck disable=SC2086 # A list of numbers.
 	groups=$(groups_under "$pid" $groups)

@@ -7,6 +7,7 @@
 #   out.N, err.N    the output from byte N on, until the client has it
 #   whole           present while those hold every byte
 #   status          how the command ended
+#   freed           present once its pid may be given to another process
 #   drained         present once all its output is in the folder
 #
 # The folder holds only plain files and none is ever run: a pipe there would be a
@@ -152,6 +153,8 @@ run() {
 	else
 		status="exit $code"
 	fi
+	# Only its waiter may have been killed.
+	if read -r leader <pid && ! kill -0 "$leader"; then true >freed; fi
 	echo "$status" >status
 	exec >&- 4>&-
 	record "$status"

@@ -54,10 +54,11 @@ func Announce(stateDir, machine, client string) (*Record, error) {
 func (r *Record) file(client string) string { return filepath.Join(r.dir, r.machine+"."+client) }
 
 // origin keeps a live client from looking dead where its lock does not show: in
-// a copy of the folder, or on another computer that mounts it.
+// a copy of the folder, or on another computer that mounts it. WSL's distributions
+// all have their computer's name.
 func (r *Record) origin() string {
 	computer, _ := os.Hostname()
-	return computer + "\n" + r.dir + "\n"
+	return computer + "\n" + os.Getenv("WSL_DISTRO_NAME") + "\n" + r.dir + "\n"
 }
 
 // Dead returns the machine's clients that have ended without tidying up. When in doubt it leaves one out.
