@@ -172,7 +172,7 @@ func (h *host) poll(ctx context.Context, last string, paths []string) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	digests := strings.Split(reply.Line(""), "\n")
+	digests := strings.SplitN(reply.Line(""), "\n", len(paths)+2)
 	if digests[0] == "" || strings.Trim(strings.Join(digests, ""), "0123456789abcdef- \t") != "" || len(digests) != 1 && len(digests) != len(paths)+1 {
 		return nil, shell.Malformed("checksum", reply[0].Data)
 	}

@@ -22,6 +22,9 @@ var library = shell.Library(source)
 // maxListing holds about half a million paths.
 const maxListing = 32 << 20
 
+// maxInFolder cuts the listing of one folder, whose names may be very short.
+const maxInFolder = 1 << 20
+
 // Tree is a folder on a machine, without the folders whose names are excluded.
 type Tree struct {
 	Root     string
@@ -41,21 +44,17 @@ type Listing struct {
 
 // List lists the whole tree.
 func (t Tree) List(ctx context.Context, runner errand.Runner) (*Listing, error) {
-	listing, err := t.list(ctx, runner.Run, "")
-	if err == nil && len(listing.entries) > t.MaxPaths {
-		listing.Partial, listing.entries = true, slices.Clone(listing.entries[:t.MaxPaths])
-	}
-	return listing, err
+	return t.list(ctx, runner.Run, t.MaxPaths, "")
 }
 
 // ListFolder lists the one folder that a query names.
 func (t Tree) ListFolder(ctx context.Context, runner errand.Runner, q Query) (*Listing, error) {
-	return t.list(ctx, runner.OnResident, q.folder, "-maxdepth", "1")
+	return t.list(ctx, runner.OnResident, maxInFolder, q.folder, "-maxdepth", "1")
 }
 
 var patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 
-func (t Tree) list(ctx context.Context, run func(context.Context, errand.Errand) (string, error), folder string, options ...string) (*Listing, error) {
+func (t Tree) list(ctx context.Context, run func(context.Context, errand.Errand) (string, error), most int, folder string, options ...string) (*Listing, error) {
 	args := append([]string{t.Root, strings.TrimSuffix("/"+folder, "/"), strconv.Itoa(maxListing)}, options...)
 	for _, name := range t.Excluded {
 		args = append(args, "-name", patternEscaper.Replace(name), "-type", "d", "-prune", "-o")
@@ -65,7 +64,7 @@ func (t Tree) list(ctx context.Context, run func(context.Context, errand.Errand)
 		return nil, err
 	}
 	text := strings.Clone(strings.ToValidUTF8(output.String(), "\uFFFD"))
-	listing := &Listing{Partial: output.Len() == maxListing, entries: make([]entry, 0, strings.Count(text, "\x00"))}
+	listing := &Listing{Partial: output.Len() == maxListing, entries: make([]entry, 0, min(most, strings.Count(text, "\x00")))}
 	for previous := ""; ; {
 		record, rest, whole := strings.Cut(text, "\x00")
 		name, below := strings.CutPrefix(record, "./")
@@ -76,6 +75,9 @@ func (t Tree) list(ctx context.Context, run func(context.Context, errand.Errand)
 			return nil, shell.Malformed("listing", []byte(record))
 		case name == previous && previous != "":
 			listing.entries[len(listing.entries)-1].folder = true
+		case len(listing.entries) == most:
+			listing.Partial = true
+			return listing, nil
 		default:
 			listing.entries, previous = append(listing.entries, entryOf(folder+name)), name
 		}

@@ -53,8 +53,9 @@ type Info struct {
 // ParseInfo reads a version, which is look.sh's stat_format.
 func ParseInfo(version string) (*Info, error) {
 	const fieldsInFormat, modeField, sizeField, typeBits = 14, 0, 5, 0o170000
-	fields := strings.Fields(version)
-	if len(fields) < fieldsInFormat || len(version) > 300 {
+	const longest = 300
+	fields := strings.Fields(version[:min(len(version), longest)])
+	if len(fields) < fieldsInFormat || len(version) > longest {
 		return nil, shell.Malformed("file status", []byte(version))
 	}
 	mode, modeErr := strconv.ParseUint(fields[modeField], 16, 32)

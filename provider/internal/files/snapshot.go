@@ -41,7 +41,7 @@ func Snapshot(watched []Watched) string {
 // ParseSnapshot reads the answer to Snapshot. Paths are not resolved. It
 // reports false if there is none.
 func ParseSnapshot(reply shell.Reply, watched []Watched) (map[string]State, bool) {
-	lines := strings.Split(reply.Line("snapshot"), "\n")
+	lines := strings.SplitN(reply.Line("snapshot"), "\n", len(watched)+2)
 	exists, versions := lines[0], lines[1:]
 	if len(exists) != len(watched) || strings.Count(exists, "1") != len(versions) {
 		return nil, false

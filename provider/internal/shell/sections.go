@@ -80,7 +80,7 @@ func (s *Sections) Reply() (Reply, error) {
 	var reply Reply
 	name, budget := "", maxReply
 	for name != endOfReply {
-		if len(reply) == maxSections {
+		if len(reply) == maxSections || budget < 0 {
 			return nil, ErrTooLong
 		}
 		data := &cappedBuffer{limit: budget}

@@ -72,3 +72,14 @@ func TestACutRequestRunsNothing(t *testing.T) {
 		t.Errorf("the shell printed %q", output)
 	}
 }
+
+func TestTheNamesOfEmptySectionsCountTowardsAReplysLimit(t *testing.T) {
+	section := "#" + strings.Repeat("n", 30_000) + "\n"
+	var sections []io.Reader
+	for range 2 * maxReply / len(section) {
+		sections = append(sections, strings.NewReader(section))
+	}
+	if _, err := NewSections(io.MultiReader(sections...), "#").Reply(); !errors.Is(err, ErrTooLong) {
+		t.Errorf("got %v", err)
+	}
+}

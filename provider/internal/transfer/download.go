@@ -22,7 +22,26 @@ var (
 	errForeignName = errors.New("no file can have that name on this computer")
 	errOccupied    = errors.New("the destination has a folder in this file's place: remove that")
 	errUnasked     = errors.New("the machine sent a file that was not asked for")
+	errEndless     = errors.New("the machine sent far more than a file's size: copy it again once it has stopped growing")
 )
+
+// maxGrowth is how far content may run past twice its listed size, as that of a log or of a file in /proc may.
+const maxGrowth = 64 << 20
+
+func (e entry) mostContent() int64 { return 2*min(e.size, 1<<61) + maxGrowth }
+
+// rationed keeps a machine from filling this computer's disk.
+type rationed struct {
+	io.Writer
+	left int64
+}
+
+func (r *rationed) Write(data []byte) (int, error) {
+	if r.left -= int64(len(data)); r.left < 0 {
+		return 0, errEndless
+	}
+	return r.Writer.Write(data)
+}
 
 // download believes nothing that the machine says. It writes only through root,
 // only into real folders that it has checked, and replaces a link without following it.
@@ -141,7 +160,7 @@ func (d download) batch(ctx context.Context, small []entry) error {
 	go func() {
 		err := in.unpack(archive)
 		if err == nil || errors.Is(err, io.ErrUnexpectedEOF) {
-			_, _ = io.Copy(io.Discard, archive)
+			_, _ = io.CopyN(io.Discard, archive, maxGrowth)
 		}
 		archive.CloseWithError(err)
 		unpacked <- err
@@ -250,7 +269,7 @@ func (u *unpacking) take(e entry, header *tar.Header, content io.Reader, buffer 
 		return nil
 	}
 	u.got[e.name] = s
-	_, err = io.CopyBuffer(io.MultiWriter(file, &u.meter), content, buffer)
+	_, err = io.CopyBuffer(&rationed{io.MultiWriter(file, &u.meter), e.mostContent()}, content, buffer)
 	return cmp.Or(err, file.Close())
 }
 
@@ -276,10 +295,9 @@ func (d stripedDownload) move(ctx context.Context, s stripe) error {
 		args = append(args, blocks("count", s.length))
 	}
 	got := meter{copying: d.copying}
-	version, err := d.run(ctx, errand.Errand{
-		Command: shell.Command("send_stripe", args...), Output: io.MultiWriter(io.NewOffsetWriter(d.file, s.offset), &got),
-	})
-	if _, failed := errors.AsType[*errand.Failure](err); failed {
+	output := &rationed{io.MultiWriter(io.NewOffsetWriter(d.file, s.offset), &got), d.staged.mostContent() - s.offset}
+	version, err := d.run(ctx, errand.Errand{Command: shell.Command("send_stripe", args...), Output: output})
+	if _, failed := errors.AsType[*errand.Failure](err); failed || errors.Is(err, errEndless) {
 		return fileError{err}
 	} else if err != nil {
 		return err

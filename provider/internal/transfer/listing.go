@@ -19,9 +19,10 @@ import (
 const (
 	maxEntries = 2_000_000
 	maxRecord  = 64 << 10
+	maxNames   = 256 << 20 // bytes, together
 )
 
-var errTooMany = errors.New("it holds more than 2,000,000 entries: copy its folders one by one")
+var errTooMany = errors.New("it holds more than 2,000,000 entries, or 256 MiB of names: copy its folders one by one")
 
 func (e entry) isLink() bool { return e.mode&fs.ModeSymlink != 0 }
 
@@ -78,6 +79,7 @@ func (c *copying) reportLines(complaints string) {
 // surveyed parses the output of inventory as it comes.
 type surveyed struct {
 	entries []entry
+	names   int
 	rest    []byte
 }
 
@@ -94,10 +96,10 @@ func (s *surveyed) Write(data []byte) (int, error) {
 		if name != "" {
 			e.name = strings.Clone(name[1:])
 		}
-		switch {
+		switch s.names += len(e.name) + len(e.inode); {
 		case err != nil || !whole || name != "" && !isBelow(name):
 			return 0, shell.Malformed("listing", record)
-		case len(s.entries) == maxEntries:
+		case len(s.entries) == maxEntries || s.names > maxNames:
 			return 0, errTooMany
 		}
 		s.entries, s.rest = append(s.entries, e), rest
@@ -112,7 +114,7 @@ func isBelow(name string) bool {
 // parseVersion reads look.sh's stat_format.
 func parseVersion(version string) (e entry, err error) {
 	const fieldsInFormat, modeField, sizeField, inodeField, dayField, timeField = 14, 0, 5, 7, 8, 9
-	fields := strings.Fields(version)
+	fields := strings.Fields(version[:min(len(version), maxRecord)])
 	if len(fields) < fieldsInFormat {
 		return e, shell.Malformed("file status", []byte(version))
 	}
