@@ -190,6 +190,8 @@ func TestASaveThatArrivesLateOnAnOldLinkChangesNothing(t *testing.T) {
 	// The old shell has then read all that was sent to it.
 	s.awaitSh("pgrep -cxf /bin/sh -u "+testhost.User+" || true", "1\n")
 	s.equal(s.sh("ls -A"), "")
+	// Its closing link may stop a save too, but only one that was vetoed notes no version.
+	s.equal(s.sh("cat /dev/shm/dshremote-*/*/save.1 2>/dev/null | tail -n +3"), "")
 }
 
 func TestASaveIsCalledUnknownOnlyWhileTheMachineIsAway(t *testing.T) {

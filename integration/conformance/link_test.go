@@ -39,6 +39,22 @@ func TestACommandOutlivesTheLinkAndRunsOnce(t *testing.T) {
 	s.awaitTidy()
 }
 
+func TestACommandThatArrivesLateOnAnOldLinkDoesNotRunAgain(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	s.impatient()
+	s.must(s.start(s.ctx(), s.command("true")).wait().err)
+	// Only a shell that waits already can get the command on the old link.
+	s.awaitSh("pgrep -f 'dshremote-[A-Z2-7]*$' >/dev/null && echo waiting || true", "waiting\n")
+	old := s.sh("pgrep -d, -u " + testhost.User + " -x sh")
+	rescue := s.relay.Strand()
+	s.must(s.start(s.ctx(), s.command("sh", "-c", "echo run >>runs")).wait().err)
+
+	rescue()
+	s.awaitSh("ps -o stat= -p "+strings.TrimSpace(old)+" | grep -v Z || true", "")
+	s.equal(s.sh("cat runs"), "run\n")
+}
+
 func TestACancelReachesACommandAfterACut(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
