@@ -95,7 +95,9 @@ func TestTerminals(t *testing.T) {
 		"a shell has a terminal of its own, in the folder": func(s *site) {
 			sc := s.openTerminal(s.interactive())
 			sc.await("ready> ")
-			sc.press("pwd; stty size; echo $TERM é >/dev/tty; echo oops >&2; grep SigIgn /proc/self/status\r",
+			// Signal 32 is glibc's own, and ignored in all that make starts.
+			const ignored = "grep SigIgn /proc/self/status | sed s/80000000$/00000000/"
+			sc.press("pwd; stty size; echo $TERM é >/dev/tty; echo oops >&2; "+ignored+"\r",
 				s.dir.Path+"\r\n24 80\r\ndumb é\r\noops\r\nSigIgn:\t0000000000000000\r\nready> ")
 			sc.press(`sh -c 'trap "stty size" WINCH; echo wat$0; while sleep 0.1; do :; done' ching`+"\r", "watching")
 			s.must(sc.Resize(s.ctx(), provider.Size{Rows: 50, Columns: 132}))
