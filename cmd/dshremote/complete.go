@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,7 @@ func completeArguments(a *app, command *cobra.Command) {
 	for _, child := range command.Commands() {
 		completeArguments(a, child)
 	}
-	words := strings.Fields(command.Use)[1:]
+	words := slices.DeleteFunc(strings.Fields(command.Use)[1:], func(word string) bool { return strings.HasPrefix(word, "[-") })
 	if command.ValidArgsFunction != nil || command.HasSubCommands() {
 		return
 	}
@@ -27,7 +28,7 @@ func completeArguments(a *app, command *cobra.Command) {
 			return startingWith(typed, machineNames(a, "")), cobra.ShellCompDirectiveNoFileComp
 		case "FOLDER":
 			return nil, cobra.ShellCompDirectiveFilterDirs
-		case "TARGET", "NAME:PATH":
+		case "TARGET", "NAME:PATH", "SOURCE", "DESTINATION":
 			// The shell offers local files where nothing here matches.
 			return startingWith(typed, append(machineNames(a, ":"), workspaceNames(a)...)), cobra.ShellCompDirectiveNoSpace
 		}

@@ -61,8 +61,8 @@ func run() int {
 func rootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "dshremote",
-		Short: "Work on SSH machines from DeepSeek Harness, with nothing installed there",
-		Long: `Work on SSH machines from DeepSeek Harness, with nothing installed there.
+		Short: "Work on SSH machines and WSL distributions from DeepSeek Harness, with nothing installed there",
+		Long: `Work on SSH machines and WSL distributions from DeepSeek Harness, with nothing installed there.
 
 A TARGET is NAME:PATH, or a local path, which goes to a machine if it lies in a workspace's anchor.`,
 		Example: `  dshremote machine add box me@host:22 --identity ~/.ssh/id_ed25519
