@@ -4,10 +4,8 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -38,34 +36,10 @@ func TestStories(t *testing.T) {
 	for _, story := range stories {
 		t.Run(strings.TrimSuffix(filepath.Base(story), ".mjs"), func(t *testing.T) {
 			t.Parallel()
-			tell(t, story, newWorld(t))
+			w := newWorld(t)
+			ctx, cancel := context.WithTimeout(t.Context(), storyLimit)
+			defer cancel()
+			w.check(Story{Script: story, Home: t.TempDir(), Log: t.Output(), Do: w.do}.Tell(ctx, "../../.tools"))
 		})
 	}
-}
-
-// tell runs a story, which writes requests to its stdout and reads the replies from its stdin.
-func tell(t *testing.T, story string, w *world) {
-	ctx, cancel := context.WithTimeout(t.Context(), storyLimit)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "../../.tools/node/bin/node", story)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "HOME="+t.TempDir()), t.Output()
-	replies, err := cmd.StdinPipe()
-	w.check(err)
-	requests, err := cmd.StdoutPipe()
-	w.check(err)
-	w.check(cmd.Start())
-
-	for decoder, encoder := json.NewDecoder(requests), json.NewEncoder(replies); ; {
-		var words []string
-		if decoder.Decode(&words) != nil {
-			break
-		}
-		result, err := w.do(words[0], words[1:])
-		reply := map[string]any{"result": result}
-		if err != nil {
-			reply["error"] = err.Error()
-		}
-		w.check(encoder.Encode(reply))
-	}
-	w.check(cmd.Wait())
 }
