@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"syscall"
 )
 
 // Path returns the local name of an absolute path on the machine, for use with
@@ -29,7 +30,11 @@ func (m *Machine) WriteFile(account, name, content string, mode fs.FileMode) err
 	if err := m.MkdirAll(account, path.Dir(name)); err != nil {
 		return err
 	}
-	if err := os.WriteFile(m.Path(name), []byte(content), mode); err != nil {
+	// A child forked meanwhile would hold the file open, and a program that is open for writing cannot run.
+	syscall.ForkLock.RLock()
+	err := os.WriteFile(m.Path(name), []byte(content), mode)
+	syscall.ForkLock.RUnlock()
+	if err != nil {
 		return err
 	}
 	return m.give(account, name, mode)

@@ -118,10 +118,15 @@ func (r *Relay) frozenLocked() bool {
 func (r *Relay) Refuse() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.listener != nil {
-		_ = r.listener.Close()
-		r.listener = nil
+	if r.listener == nil {
+		return
 	}
+	// A child that another test has just forked holds the socket too, so closing it is not enough.
+	if socket, err := r.listener.(*net.TCPListener).SyscallConn(); err == nil {
+		_ = socket.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_RD) })
+	}
+	_ = r.listener.Close()
+	r.listener = nil
 }
 
 // Accept ends a Refuse.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"syscall"
 	"testing"
 	"time"
@@ -98,4 +99,23 @@ func TestRefuseTurnsAwayOnlyNewConnections(t *testing.T) {
 		t.Fatal(err)
 	}
 	conn.Close()
+}
+
+func TestRefuseHoldsWhileOtherTestsStartPrograms(t *testing.T) {
+	t.Parallel()
+	relay, _ := echoLink(t, 0)
+	go func() {
+		for t.Context().Err() == nil {
+			_ = exec.Command("true").Run()
+		}
+	}()
+	for range 500 {
+		relay.Refuse()
+		if _, err := net.Dial("tcp", relay.Addr); !errors.Is(err, syscall.ECONNREFUSED) {
+			t.Fatalf("dial: %v, want a refusal", err)
+		}
+		if err := relay.Accept(); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
