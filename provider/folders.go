@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"strings"
@@ -12,6 +13,9 @@ import (
 var foldersSource string
 
 var foldersScript = shell.Library(foldersSource)
+
+// maxFolderNames is in bytes. On its way to a page, each may grow to six and be copied several times.
+const maxFolderNames = 4 << 20
 
 // ListFolders names the folders in a folder, in no order and in one round trip.
 // Unlike ListDir it runs no stat, which keeps a huge folder quick.
@@ -27,6 +31,8 @@ func (f *FS) ListFolders(ctx context.Context, dir Place) ([]string, error) {
 		return nil, cannot(NotDirectory, "list", dir.Path, "not a directory")
 	case !found:
 		return nil, cannot(PermissionDenied, "list", dir.Path, "permission denied")
+	case len(listed) > maxFolderNames || bytes.Count(listed, []byte("/")) > f.limits().FolderEntries:
+		return nil, cannot(TooLarge, "list", dir.Path, "it has too many folders; type the path of the one that you want")
 	}
 	names := strings.Split(string(listed), "/")
 	return names[:len(names)-1], nil

@@ -16,10 +16,10 @@ var onDrive = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
 // distros lists what WSL has, which is nothing on a computer without it.
 func (s *Server) distros(ctx context.Context, _ struct{}) (any, error) {
 	installed, err := wsl.List(ctx)
-	if errors.Is(err, wsl.ErrNoWSL) {
-		return []wsl.Installed{}, nil
+	if err != nil && !errors.Is(err, wsl.ErrNoWSL) {
+		return nil, problemf("distros", "%v", err)
 	}
-	return installed, err
+	return append([]wsl.Installed{}, installed...), nil
 }
 
 type distroRequest struct {

@@ -3,7 +3,10 @@ package wsl
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os/exec"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +22,12 @@ type Installed struct {
 
 // plumbing is what container tools install for their own use.
 var plumbing = []string{"docker-desktop", "docker-desktop-data", "rancher-desktop-data"}
+
+// errorCode matches Wsl/Service/E_ACCESSDENIED, or the 0x80070422 of an older wsl.exe.
+var errorCode = regexp.MustCompile(`\bWsl(/\w+)+|\b0x[[:xdigit:]]{8}\b`)
+
+// nothingInstalled are the codes for no distribution, and for no WSL.
+var nothingInstalled = []string{"WSL_E_DEFAULT_DISTRO_NOT_FOUND", "WSL_E_WSL_OPTIONAL_COMPONENT_REQUIRED", "0x8007019e"}
 
 // List returns the distributions, the default one first, and starts none. It
 // uses only listings of bare names, which are the same in every language.
@@ -52,9 +61,18 @@ func names(ctx context.Context, args ...string) ([]string, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	// An older wsl.exe with nothing to list fails with a translated sentence.
-	if _, refused := errors.AsType[*exec.ExitError](err); refused {
-		return nil, nil
+	if refused, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, listFailure(decode(output) + "\n" + decode(refused.Stderr))
 	}
 	return strings.FieldsFunc(decode(output), func(char rune) bool { return char == '\n' }), err
+}
+
+// listFailure is nil if wsl.exe only has nothing to list. An older one says so
+// with a translated sentence and no code.
+func listFailure(said string) error {
+	code := errorCode.FindString(said)
+	if code == "" || slices.Contains(nothingInstalled, path.Base(code)) {
+		return nil
+	}
+	return fmt.Errorf("cannot list the WSL distributions: %w", quoted(said, "check that `wsl --list` works"))
 }

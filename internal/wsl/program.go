@@ -57,7 +57,7 @@ func decode(text []byte) string {
 // failure explains what wsl.exe printed in place of starting our shell. The
 // sentence is in the user's language, and only the code after it is stable.
 func failure(said []byte, exit error) error {
-	text := strings.Join(strings.Fields(decode(said)), " ")
+	text := strings.TrimSpace(decode(said))
 	advice := "check that `wsl -d NAME` opens a shell, with the machine's user if it has one"
 	switch {
 	case text == "":
@@ -67,5 +67,9 @@ func failure(said []byte, exit error) error {
 	case strings.Contains(text, "WSL_E_USER_NOT_FOUND"):
 		advice = "name an existing user with `dshremote machine edit NAME wsl:USER@DISTRO`"
 	}
-	return fmt.Errorf(`wsl.exe said "%.400s": %s`, printable.Line(text), advice)
+	return quoted(text, advice)
+}
+
+func quoted(said, advice string) error {
+	return fmt.Errorf(`wsl.exe said "%.400s": %s`, printable.Line(strings.Join(strings.Fields(said), " ")), advice)
 }

@@ -1,6 +1,6 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useState } from 'react'
-import { call, connect, type Distro } from './api.js'
+import { call, connect, problemOf, type Distro, type Problem } from './api.js'
 import { ProblemNotice } from './controls.js'
 import { Icon } from './Icon.js'
 import { useLive } from './live.js'
@@ -11,19 +11,27 @@ import { useAction } from './useAction.js'
 let lastListed: Distro[] = []
 
 /** The WSL distributions: none on a computer without WSL. Listing starts none of them. */
-export function useDistros(): { distros: Distro[]; refresh(): Promise<void> } {
-  const [distros, setDistros] = useState(lastListed)
-  const refresh = async (): Promise<void> => setDistros((lastListed = await call('distros', {})))
+function useDistros(): { distros: Distro[]; problem?: Problem; refresh(): Promise<void> } {
+  const [listed, setListed] = useState<{ distros: Distro[]; problem?: Problem }>({ distros: lastListed })
+  const refresh = (): Promise<void> =>
+    call('distros', {}).then(
+      (distros) => setListed({ distros: (lastListed = distros) }),
+      (error: unknown) => {
+        // That the service is out of reach says nothing of WSL, and the live view shows it.
+        const problem = problemOf(error)
+        if (problem.code === 'distros') setListed({ distros: (lastListed = []), problem })
+      },
+    )
   const connected = useLive().machines.filter(({ form, status }) => form.distro && status === 'connected').length
-  useEffect(() => void refresh().catch(() => {}), [connected])
-  return { distros, refresh }
+  useEffect(() => void refresh(), [connected])
+  return { ...listed, refresh }
 }
 
 /** A click makes a distribution a machine, unless it is one, and starts it. */
 export function Distros({ chosen, onChoose }: { chosen?: string; onChoose?: (id: string) => void }) {
-  const { distros, refresh } = useDistros()
+  const { distros, problem, refresh } = useDistros()
   const action = useAction()
-  if (distros.length === 0) return null
+  if (distros.length === 0 && !problem) return null
   const use = async (distro: string): Promise<void> => {
     const id = await call('use-distro', { distro })
     connect(id)
@@ -44,7 +52,7 @@ export function Distros({ chosen, onChoose }: { chosen?: string; onChoose?: (id:
         ))}
         <Button size="sm" icon={<Icon name={action.busy ? 'spinner' : 'refresh'} />} aria-label={t('wsl.refresh')} title={t('wsl.refresh')} onClick={() => action.run(refresh)} />
       </div>
-      <ProblemNotice problem={action.problem} />
+      <ProblemNotice problem={problem ?? action.problem} />
     </div>
   )
 }
