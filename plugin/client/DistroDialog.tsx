@@ -1,10 +1,10 @@
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState, type FormEvent } from 'react'
 import { call, type Form } from './api.js'
 import { ColorChoice } from './ColorChoice.js'
-import { TestButton, TestReport, useTest } from './ConnectionTest.js'
+import { TestReport, useTest } from './ConnectionTest.js'
 import { Field, headline, ProblemNotice } from './controls.js'
 import { Dialog } from './Dialog.js'
+import { MachineFooter } from './MachineFooter.js'
 import { t } from './text.js'
 import { useAction } from './useAction.js'
 
@@ -48,16 +48,7 @@ export function DistroDialog({ initial, onSaved, onClose }: { initial: Form; onS
           {!faultyField && <ProblemNotice problem={problem} />}
           <TestReport test={test} />
         </div>
-        <footer>
-          <TestButton test={test} onStart={() => (action.clear(), test.start(form, ''))} />
-          <span className="dr-spacer" />
-          <Button variant="outline" onClick={onClose}>
-            {t('cancel')}
-          </Button>
-          <Button variant="primary" type="submit">
-            {t('form.save')}
-          </Button>
-        </footer>
+        <MachineFooter test={test} onTest={() => (action.clear(), test.start(form, ''))} onCancel={onClose} />
       </form>
     </Dialog>
   )

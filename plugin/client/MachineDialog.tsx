@@ -1,13 +1,13 @@
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useId, useRef, useState, type ClipboardEvent, type FormEvent } from 'react'
 import { call, connect, emptyForm, type Form } from './api.js'
 import { ColorChoice, unusedColor } from './ColorChoice.js'
-import { TestButton, TestReport, useTest } from './ConnectionTest.js'
+import { TestReport, useTest } from './ConnectionTest.js'
 import { Field, headline, Notice, ProblemNotice, Remember } from './controls.js'
 import { Dialog } from './Dialog.js'
 import { DistroDialog } from './DistroDialog.js'
 import { JumpHosts } from './JumpHosts.js'
 import { useLive } from './live.js'
+import { MachineFooter } from './MachineFooter.js'
 import { Offers } from './Offers.js'
 import { t } from './text.js'
 import { useAction } from './useAction.js'
@@ -133,16 +133,7 @@ function SshDialog({ initial, onSaved, onClose }: Props) {
           {!faultyField && <ProblemNotice problem={problem} />}
           <TestReport test={test} />
         </div>
-        <footer>
-          <TestButton test={test} onStart={() => unlessLine(() => (action.clear(), test.start(form, password)))} />
-          <span className="dr-spacer" />
-          <Button variant="outline" onClick={onClose}>
-            {t('cancel')}
-          </Button>
-          <Button variant="primary" type="submit">
-            {t('form.save')}
-          </Button>
-        </footer>
+        <MachineFooter test={test} onTest={() => unlessLine(() => (action.clear(), test.start(form, password)))} onCancel={onClose} />
       </form>
       {editedHop !== undefined && <MachineDialog initial={hopForm(form.jump[editedHop])} onSaved={(id) => setNewHop({ at: editedHop, id })} onClose={() => setEditedHop(undefined)} />}
     </Dialog>

@@ -299,12 +299,15 @@ var servicePhrases = {
   "<cause> (the server says: {text})": "<cause>（服务器消息：{text}）",
   "<cause>; the ProxyCommand says: {text}": "<cause>；ProxyCommand 的输出：{text}",
   "<cause>, after it sent {text}": "<cause>，此前它发送了 {text}",
+  "cannot list the WSL distributions: <cause>": "无法列出 WSL 发行版：<cause>",
   "cannot list {path}: <cause>": "无法列出 {path}：<cause>",
   "cannot create {path}: <cause>": "无法创建 {path}：<cause>",
+  "it has too many folders; type the path of the one that you want": "其中的文件夹太多，请直接输入所需文件夹的路径",
   "not found": "不存在",
   "not a directory": "不是文件夹",
   "permission denied": "没有权限",
   "cannot start the WSL distribution [name]: <cause>": "无法启动 WSL 发行版 [name]：<cause>",
+  "check that `wsl --list` works": "请确认 `wsl --list` 能正常运行",
   'wsl.exe said "{text}": <advice>': "wsl.exe 的输出：{text}。<advice>",
   "`dshremote machine distros` lists the installed ones": "可用 `dshremote machine distros` 查看已安装的发行版",
   "[name] is running": "[name] 正在运行",
@@ -843,17 +846,22 @@ function useAction() {
 var import_jsx_runtime4 = require("react/jsx-runtime");
 var lastListed = [];
 function useDistros() {
-  const [distros, setDistros] = (0, import_react5.useState)(lastListed);
-  const refresh = async () => setDistros(lastListed = await call("distros", {}));
+  const [listed, setListed] = (0, import_react5.useState)({ distros: lastListed });
+  const refresh = () => call("distros", {}).then(
+    (distros) => setListed({ distros: lastListed = distros }),
+    (error) => {
+      const problem = problemOf(error);
+      if (problem.code === "distros") setListed({ distros: lastListed = [], problem });
+    }
+  );
   const connected = useLive().machines.filter(({ form, status }) => form.distro && status === "connected").length;
-  (0, import_react5.useEffect)(() => void refresh().catch(() => {
-  }), [connected]);
-  return { distros, refresh };
+  (0, import_react5.useEffect)(() => void refresh(), [connected]);
+  return { ...listed, refresh };
 }
 function Distros({ chosen, onChoose }) {
-  const { distros, refresh } = useDistros();
+  const { distros, problem, refresh } = useDistros();
   const action = useAction();
-  if (distros.length === 0) return null;
+  if (distros.length === 0 && !problem) return null;
   const use = async (distro) => {
     const id = await call("use-distro", { distro });
     connect(id);
@@ -872,7 +880,7 @@ function Distros({ chosen, onChoose }) {
       ] }, name)),
       /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(import_dsh_client_ui_primitives3.Button, { size: "sm", icon: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: action.busy ? "spinner" : "refresh" }), "aria-label": t("wsl.refresh"), title: t("wsl.refresh"), onClick: () => action.run(refresh) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(ProblemNotice, { problem: action.problem })
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(ProblemNotice, { problem: problem ?? action.problem })
   ] });
 }
 function RunIn({ value, onChoose }) {
@@ -1168,11 +1176,10 @@ function NativeChooser({ source, flow, asked }) {
 }
 
 // RemoteTab.tsx
-var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react17 = require("react");
 
 // MachineDialog.tsx
-var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react16 = require("react");
 
 // ColorChoice.tsx
@@ -1276,9 +1283,22 @@ function Verdict({ phase, steps }) {
 }
 
 // DistroDialog.tsx
-var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react13 = require("react");
+
+// MachineFooter.tsx
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_jsx_runtime11 = require("react/jsx-runtime");
+function MachineFooter({ test, onTest, onCancel }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("footer", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(TestButton, { test, onStart: onTest }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-spacer" }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", onClick: onCancel, children: t("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "primary", type: "submit", children: t("form.save") })
+  ] });
+}
+
+// DistroDialog.tsx
+var import_jsx_runtime12 = require("react/jsx-runtime");
 function DistroDialog({ initial, onSaved, onClose }) {
   const [form, setForm] = (0, import_react13.useState)(initial);
   const action = useAction();
@@ -1304,53 +1324,48 @@ function DistroDialog({ initial, onSaved, onClose }) {
       onClose();
     });
   };
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Dialog, { title: t("machine.edit.title", { name: initial.name }), size: "medium", onClose, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("form", { onSubmit: save, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-body", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { className: "dr-hint", children: t("wsl.form.hint", { name: form.distro ?? "" }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-columns", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Field, { ...text("user"), placeholder: t("wsl.user.placeholder"), "data-autofocus": true }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Field, { ...text("name"), placeholder: form.distro })
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Dialog, { title: t("machine.edit.title", { name: initial.name }), size: "medium", onClose, children: /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("form", { onSubmit: save, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-body", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dr-hint", children: t("wsl.form.hint", { name: form.distro ?? "" }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-columns", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("user"), placeholder: t("wsl.user.placeholder"), "data-autofocus": true }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("name"), placeholder: form.distro })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dr-columns", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Field, { ...text("automountRoot"), placeholder: t("wsl.automountRoot.placeholder") }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(ColorChoice, { value: form.color, onChoose: (color) => change({ color }) })
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-columns", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { ...text("automountRoot"), placeholder: t("wsl.automountRoot.placeholder") }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(ColorChoice, { value: form.color, onChoose: (color) => change({ color }) })
       ] }),
-      !faultyField && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(ProblemNotice, { problem }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(TestReport, { test })
+      !faultyField && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(ProblemNotice, { problem }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(TestReport, { test })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(TestButton, { test, onStart: () => (action.clear(), test.start(form, "")) }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dr-spacer" }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "primary", type: "submit", children: t("form.save") })
-    ] })
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(MachineFooter, { test, onTest: () => (action.clear(), test.start(form, "")), onCancel: onClose })
   ] }) });
 }
 
 // JumpHosts.tsx
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react14 = require("react");
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 function JumpHosts(props) {
   const { hops, onChange } = props;
   const suggestions = (0, import_react14.useId)();
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("fieldset", { className: "dr-field", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("legend", { hidden: hops.length === 0, children: t("form.jump") }),
-    hops.map((hop, at) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dr-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Input, { className: "dr-input", list: suggestions, autoFocus: hop === "", spellCheck: false, "aria-label": t("form.jump.number", { number: at + 1 }), placeholder: t("form.jump.placeholder"), value: hop, onChange: (event) => onChange(hops.with(at, event.target.value)) }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { size: "sm", variant: "outline", onClick: () => props.onEditLogin(at), children: t("form.jump.login") }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { className: "dr-icon-button", "aria-label": t("form.jump.remove", { number: at + 1 }), onClick: () => onChange(hops.toSpliced(at, 1)), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Icon, { name: "close" }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("fieldset", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("legend", { hidden: hops.length === 0, children: t("form.jump") }),
+    hops.map((hop, at) => /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives9.Input, { className: "dr-input", list: suggestions, autoFocus: hop === "", spellCheck: false, "aria-label": t("form.jump.number", { number: at + 1 }), placeholder: t("form.jump.placeholder"), value: hop, onChange: (event) => onChange(hops.with(at, event.target.value)) }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives9.Button, { size: "sm", variant: "outline", onClick: () => props.onEditLogin(at), children: t("form.jump.login") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives9.Button, { className: "dr-icon-button", "aria-label": t("form.jump.remove", { number: at + 1 }), onClick: () => onChange(hops.toSpliced(at, 1)), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "close" }) })
     ] }, at)),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("datalist", { id: suggestions, children: props.saved.map(({ id, name }) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("option", { value: name }, id)) }),
-    props.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dr-error", role: "alert", children: props.error }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives9.Button, { size: "sm", className: "dr-inline-button", icon: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Icon, { name: "plus" }), onClick: () => onChange([...hops, ""]), children: t("form.jump.add") })
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("datalist", { id: suggestions, children: props.saved.map(({ id, name }) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("option", { value: name }, id)) }),
+    props.error && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dr-error", role: "alert", children: props.error }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives9.Button, { size: "sm", className: "dr-inline-button", icon: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "plus" }), onClick: () => onChange([...hops, ""]), children: t("form.jump.add") })
   ] });
 }
 
 // Offers.tsx
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react15 = require("react");
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 var FIRST_ALIASES = 6;
 function Offers({ onAdded }) {
   const [{ aliases, importable }, setOffers] = (0, import_react15.useState)({ aliases: [], importable: [] });
@@ -1373,27 +1388,27 @@ function Offers({ onAdded }) {
     if (failed.length > 0) throw new Error(failed.map(({ name, detail }) => `${name}: ${detail}`).join("; "));
     onAdded?.("");
   };
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
-    aliases.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.aliases"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dr-hint", children: t("offers.aliases") }),
-      aliases.slice(0, limit).map((alias) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Icon, { name: "plus" }), "aria-label": t("offers.add", { name: alias }), onClick: () => action.run(() => add(alias)), children: alias }, alias)),
-      aliases.length > limit && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", onClick: () => setLimit(Infinity), children: t("offers.more", { count: aliases.length - limit }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
+    aliases.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.aliases"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dr-hint", children: t("offers.aliases") }),
+      aliases.slice(0, limit).map((alias) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Icon, { name: "plus" }), "aria-label": t("offers.add", { name: alias }), onClick: () => action.run(() => add(alias)), children: alias }, alias)),
+      aliases.length > limit && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", onClick: () => setLimit(Infinity), children: t("offers.more", { count: aliases.length - limit }) })
     ] }),
-    importable.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.importable"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dr-hint", children: t("offers.importable") }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", variant: "outline", onClick: () => action.run(importAll), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dr-clip", children: t("offers.import", { names: importable.join(", ") }) }) })
+    importable.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dr-chips", role: "group", "aria-label": t("offers.importable"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dr-hint", children: t("offers.importable") }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives10.Button, { size: "sm", variant: "outline", onClick: () => action.run(importAll), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dr-clip", children: t("offers.import", { names: importable.join(", ") }) }) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ProblemNotice, { problem: action.problem })
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ProblemNotice, { problem: action.problem })
   ] });
 }
 
 // MachineDialog.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 var FIELDS = ["host", "port", "user", "name", "keyFile", "jump"];
 var SSH_LINE = /^\s*(\$ )?(\S*[\\/])?ssh(\.exe)?\s+\S/;
 var route = ({ host: host2, port, user, login, keyFile, jump }) => JSON.stringify([host2, port, user, login, keyFile, jump]);
 function MachineDialog(props) {
-  return props.initial.distro ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(DistroDialog, { ...props }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(SshDialog, { ...props });
+  return props.initial.distro ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(DistroDialog, { ...props }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(SshDialog, { ...props });
 }
 function SshDialog({ initial, onSaved, onClose }) {
   const { machines } = useLive();
@@ -1458,50 +1473,45 @@ function SshDialog({ initial, onSaved, onClose }) {
     setForm({ ...form, jump: form.jump.with(newHop.at, newHopName) });
   }
   const hopForm = (hop = "") => saved.find(({ name }) => name.toLowerCase() === hop.toLowerCase()) ?? { ...emptyForm, host: hop };
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Dialog, { title: initial.id ? t("machine.edit.title", { name: initial.name }) : t("machine.add"), size: "medium", onClose, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("form", { onSubmit: save, onPaste: paste, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { ref: body, className: "dr-body", children: [
-        !initial.id && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Offers, { onAdded: finish }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dr-columns dr-columns-address", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("host"), placeholder: t("form.host.placeholder"), "data-autofocus": true }),
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("port"), placeholder: "22", inputMode: "numeric" })
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Dialog, { title: initial.id ? t("machine.edit.title", { name: initial.name }) : t("machine.add"), size: "medium", onClose, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("form", { onSubmit: save, onPaste: paste, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { ref: body, className: "dr-body", children: [
+        !initial.id && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Offers, { onAdded: finish }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-columns dr-columns-address", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { ...text("host"), placeholder: t("form.host.placeholder"), "data-autofocus": true }),
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { ...text("port"), placeholder: "22", inputMode: "numeric" })
         ] }),
-        leftOut.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Notice, { tone: "warning", title: t("form.leftOut", { settings: leftOut.join(", ") }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dr-columns", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("user"), placeholder: t("form.user.placeholder") }),
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("name"), placeholder: t("form.name.placeholder") })
+        leftOut.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Notice, { tone: "warning", title: t("form.leftOut", { settings: leftOut.join(", ") }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-columns", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { ...text("user"), placeholder: t("form.user.placeholder") }),
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { ...text("name"), placeholder: t("form.name.placeholder") })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dr-columns", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("fieldset", { className: "dr-field", children: [
-            /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("legend", { children: t("form.login") }),
-            /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dr-segments", children: ["agent", "key", "password"].map((login) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { children: [
-              /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("input", { type: "radio", name: loginGroup, checked: form.login === login, onChange: () => change({ login }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-columns", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("fieldset", { className: "dr-field", children: [
+            /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("legend", { children: t("form.login") }),
+            /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { className: "dr-segments", children: ["agent", "key", "password"].map((login) => /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("label", { children: [
+              /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("input", { type: "radio", name: loginGroup, checked: form.login === login, onChange: () => change({ login }) }),
               t(`form.login.${login}`)
             ] }, login)) })
           ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ColorChoice, { value: form.color, onChoose: (color) => change({ color }) })
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(ColorChoice, { value: form.color, onChoose: (color) => change({ color }) })
         ] }),
-        form.login === "agent" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dr-hint", children: t("form.agent.hint") }),
-        form.login === "key" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { ...text("keyFile"), placeholder: "~/.ssh/id_ed25519" }),
-        form.login === "password" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Field, { label: t("ask.password.label"), type: "password", autoComplete: "new-password", placeholder: t(initial.id ? "form.password.unchanged" : "form.password.placeholder"), value: typedPassword, onText: (typed) => (setPassword(typed), test.clear()) }),
-        (form.login === "password" || initial.remember) && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Remember, { checked: form.remember, onToggle: (remember) => change({ remember }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(JumpHosts, { hops: form.jump, saved: saved.filter(({ id, distro }) => id !== form.id && !distro), error: errorOf("jump"), onChange: (jump) => change({ jump }), onEditLogin: setEditedHop }),
-        !faultyField && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(ProblemNotice, { problem }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(TestReport, { test })
+        form.login === "agent" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: t("form.agent.hint") }),
+        form.login === "key" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { ...text("keyFile"), placeholder: "~/.ssh/id_ed25519" }),
+        form.login === "password" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Field, { label: t("ask.password.label"), type: "password", autoComplete: "new-password", placeholder: t(initial.id ? "form.password.unchanged" : "form.password.placeholder"), value: typedPassword, onText: (typed) => (setPassword(typed), test.clear()) }),
+        (form.login === "password" || initial.remember) && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Remember, { checked: form.remember, onToggle: (remember) => change({ remember }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(JumpHosts, { hops: form.jump, saved: saved.filter(({ id, distro }) => id !== form.id && !distro), error: errorOf("jump"), onChange: (jump) => change({ jump }), onEditLogin: setEditedHop }),
+        !faultyField && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(ProblemNotice, { problem }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(TestReport, { test })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("footer", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(TestButton, { test, onStart: () => unlessLine(() => (action.clear(), test.start(form, password))) }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dr-spacer" }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", onClick: onClose, children: t("cancel") }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", type: "submit", children: t("form.save") })
-      ] })
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(MachineFooter, { test, onTest: () => unlessLine(() => (action.clear(), test.start(form, password))), onCancel: onClose })
     ] }),
-    editedHop !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(MachineDialog, { initial: hopForm(form.jump[editedHop]), onSaved: (id) => setNewHop({ at: editedHop, id }), onClose: () => setEditedHop(void 0) })
+    editedHop !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(MachineDialog, { initial: hopForm(form.jump[editedHop]), onSaved: (id) => setNewHop({ at: editedHop, id }), onClose: () => setEditedHop(void 0) })
   ] });
 }
 
 // RemoteTab.tsx
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 var RECENT = 4;
 var byName = new Intl.Collator(void 0, { numeric: true }).compare;
 function RemoteTab({ flow }) {
@@ -1518,29 +1528,29 @@ function RemoteTab({ flow }) {
     setChosen(id);
   };
   if (problem) {
-    return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Placeholder, { icon: "alert", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Particulars, { problem }) });
+    return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Placeholder, { icon: "alert", title: headline(problem), children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Particulars, { problem }) });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Distros, { chosen: machine?.form.distro, onChoose: choose }),
-    machine && source ? /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dr-row dr-machine-bar", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("span", { className: "dr-select", style: tinted(machine.form.color), children: [
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "server" }),
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("select", { "aria-label": t("flow.machine"), value: machine.form.id, onChange: (event) => choose(event.target.value), children: machines.map(({ form, destination }) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("option", { value: form.id, children: form.name === destination ? form.name : `${form.name} · ${destination}` }, form.id)) }),
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "chevron" })
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Distros, { chosen: machine?.form.distro, onChoose: choose }),
+    machine && source ? /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dr-row dr-machine-bar", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("span", { className: "dr-select", style: tinted(machine.form.color), children: [
+          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "server" }),
+          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("select", { "aria-label": t("flow.machine"), value: machine.form.id, onChange: (event) => choose(event.target.value), children: machines.map(({ form, destination }) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("option", { value: form.id, children: form.name === destination ? form.name : `${form.name} · ${destination}` }, form.id)) }),
+          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "chevron" })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Status, { machine }),
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dr-spacer" }),
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", onClick: () => setEditing(machine.form), children: t("machine.edit") }),
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives12.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") })
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Status, { machine }),
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dr-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", onClick: () => setEditing(machine.form), children: t("machine.edit") }),
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives11.Button, { size: "sm", variant: "outline", icon: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(FolderBrowser, { source, recent: recentOf(machine), flow }, `${machine.form.id} ${saves}`)
-    ] }) : loaded && !chosen ? /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Placeholder, { icon: "server", title: t("machines.none"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Offers, { onAdded: choose })
-    ] }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
-    editing && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(MachineDialog, { initial: editing, onSaved: (id) => (choose(id), setSaves(saves + 1)), onClose: () => setEditing(void 0) })
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(FolderBrowser, { source, recent: recentOf(machine), flow }, `${machine.form.id} ${saves}`)
+    ] }) : loaded && !chosen ? /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Placeholder, { icon: "server", title: t("machines.none"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }),
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "plus" }), onClick: () => setEditing(emptyForm), children: t("machine.add") }),
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Offers, { onAdded: choose })
+    ] }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
+    editing && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(MachineDialog, { initial: editing, onSaved: (id) => (choose(id), setSaves(saves + 1)), onClose: () => setEditing(void 0) })
   ] });
 }
 function sourceOf(machine) {
@@ -1567,9 +1577,9 @@ function recentOf({ workspaces }) {
 }
 
 // DirectoryFlow.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 function DirectoryFlow(flow) {
-  return flow.open ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(FlowDialog, { flow }) : null;
+  return flow.open ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(FlowDialog, { flow }) : null;
 }
 function FlowDialog({ flow }) {
   const [tab, setTab] = (0, import_react18.useState)(recall("tab") === "remote" ? "remote" : "local");
@@ -1586,14 +1596,14 @@ function FlowDialog({ flow }) {
     setWantsLocal(false);
     document.getElementById(id + other)?.focus();
   };
-  const tabs = /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { className: "dr-segments", role: "tablist", onKeyDown: arrows, children: ["local", "remote"].map((name) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("button", { id: id + name, type: "button", role: "tab", "aria-selected": name === tab, "aria-controls": id, tabIndex: name === tab ? 0 : -1, "data-autofocus": name === tab || void 0, onClick: () => (choose(name), setWantsLocal(true)), children: t(`flow.${name}`) }, name)) });
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Dialog, { title: t("flow.title"), size: "large", beside: tabs, onClose: () => flow.busy || flow.onCancel(), children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { id, role: "tabpanel", "aria-labelledby": id + tab, children: tab === "local" ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(LocalTab, { flow, asked: wantsLocal }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(RemoteTab, { flow }) }) });
+  const tabs = /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "dr-segments", role: "tablist", onKeyDown: arrows, children: ["local", "remote"].map((name) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("button", { id: id + name, type: "button", role: "tab", "aria-selected": name === tab, "aria-controls": id, tabIndex: name === tab ? 0 : -1, "data-autofocus": name === tab || void 0, onClick: () => (choose(name), setWantsLocal(true)), children: t(`flow.${name}`) }, name)) });
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Dialog, { title: t("flow.title"), size: "large", beside: tabs, onClose: () => flow.busy || flow.onCancel(), children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { id, role: "tabpanel", "aria-labelledby": id + tab, children: tab === "local" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(LocalTab, { flow, asked: wantsLocal }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(RemoteTab, { flow }) }) });
 }
 
 // Questions.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react19 = require("react");
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 var TYPING_PAUSE_MS = 3e3;
 function Questions() {
   const [question] = useLive().questions;
@@ -1606,19 +1616,19 @@ function Questions() {
     document.addEventListener("keydown", note, true);
     return () => document.removeEventListener("keydown", note, true);
   }, []);
-  return question ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(QuestionDialog, { question, interrupts: Date.now() < typingUntil.current }, question.id) : null;
+  return question ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(QuestionDialog, { question, interrupts: Date.now() < typingUntil.current }, question.id) : null;
 }
 function QuestionDialog({ question, interrupts }) {
   const { id, kind, machine, hop, account } = question;
   const action = useAction();
   const answer = (given) => action.run(() => call("answer", { id, ...given }));
   const Body = question.hostKey ? KeyQuestion : kind === "reconnect" ? ReconnectQuestion : SecretQuestion;
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Dialog, { title: t(`ask.${kind}`, { name: hop ?? machine }), size: question.hostKey ? "medium" : "small", interrupts, onClose: () => answer({ cancel: true }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-subtitle", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dr-hint", children: hop ? `${account} · ${t("ask.hop", { name: machine })}` : account }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(ProblemNotice, { problem: action.problem })
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Dialog, { title: t(`ask.${kind}`, { name: hop ?? machine }), size: question.hostKey ? "medium" : "small", interrupts, onClose: () => answer({ cancel: true }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-subtitle", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "dr-hint", children: hop ? `${account} · ${t("ask.hop", { name: machine })}` : account }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(ProblemNotice, { problem: action.problem })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Body, { question, answer })
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Body, { question, answer })
   ] });
 }
 function SecretQuestion({ question, answer }) {
@@ -1632,47 +1642,47 @@ function SecretQuestion({ question, answer }) {
   const { kind } = question;
   const serversLabel = kind === "challenge" && question.text.replace(/[:\s]+$/, "");
   const label = serversLabel || t(kind === "password" || kind === "passphrase" ? `ask.${kind}.label` : "ask.challenge.label");
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("form", { onSubmit: submit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-body", children: [
-      question.instruction && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("blockquote", { children: question.instruction }),
-      kind === "passphrase" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dr-hint", children: spoken(question.text.replace(/[:\s]+$/, "")) }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Field, { label, type: question.echo ? "text" : "password", autoComplete: kind === "challenge" ? "one-time-code" : "off", error: question.again ? t("ask.again") : void 0, value: text, onText: setText, "data-autofocus": true }),
-      question.mayRemember && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Remember, { checked: remember || always, disabled: always, onToggle: setRemember })
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("form", { onSubmit: submit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-body", children: [
+      question.instruction && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("blockquote", { children: question.instruction }),
+      kind === "passphrase" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "dr-hint", children: spoken(question.text.replace(/[:\s]+$/, "")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Field, { label, type: question.echo ? "text" : "password", autoComplete: kind === "challenge" ? "one-time-code" : "off", error: question.again ? t("ask.again") : void 0, value: text, onText: setText, "data-autofocus": true }),
+      question.mayRemember && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Remember, { checked: remember || always, disabled: always, onToggle: setRemember })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", onClick: () => answer({ cancel: true }), children: t("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "primary", type: "submit", children: t("continue") })
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", onClick: () => answer({ cancel: true }), children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "primary", type: "submit", children: t("continue") })
     ] })
   ] });
 }
 function ReconnectQuestion({ answer }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dr-body", children: t("ask.reconnect.text") }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", onClick: () => answer({ yes: false }), children: t("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: true }), children: t("machine.reconnect") })
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "dr-body", children: t("ask.reconnect.text") }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", onClick: () => answer({ yes: false }), children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: true }), children: t("machine.reconnect") })
     ] })
   ] });
 }
 function KeyQuestion({ question: { kind, hostKey }, answer }) {
   const [checked, setChecked] = (0, import_react19.useState)(false);
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-body", children: [
-      kind === "changed-host-key" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Notice, { tone: "error", title: t("ask.changed-host-key.text") }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { children: t("ask.unknown-host-key.text") }),
-      hostKey?.known?.map((key, at) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Fingerprint, { label: t("ask.key.known"), hostKey: key }, at)),
-      hostKey && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Fingerprint, { label: t("ask.key.offered"), hostKey: hostKey.offered }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Checkbox, { checked, onToggle: setChecked, children: t("ask.key.checked") })
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-body", children: [
+      kind === "changed-host-key" ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { tone: "error", title: t("ask.changed-host-key.text") }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { children: t("ask.unknown-host-key.text") }),
+      hostKey?.known?.map((key, at) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Fingerprint, { label: t("ask.key.known"), hostKey: key }, at)),
+      hostKey && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Fingerprint, { label: t("ask.key.offered"), hostKey: hostKey.offered }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Checkbox, { checked, onToggle: setChecked, children: t("ask.key.checked") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", className: "dr-danger", disabled: !checked, onClick: () => answer({ yes: true }), children: t("ask.key.trust") }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: false }), children: t("ask.key.refuse") })
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", className: "dr-danger", disabled: !checked, onClick: () => answer({ yes: true }), children: t("ask.key.trust") }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "primary", "data-autofocus": true, onClick: () => answer({ yes: false }), children: t("ask.key.refuse") })
     ] })
   ] });
 }
 function Fingerprint({ label, hostKey }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dr-field", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dr-hint", title: hostKey.source, children: hostKey.type ? `${label} · ${hostKey.type}` : label }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("code", { children: hostKey.fingerprint })
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dr-field", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "dr-hint", title: hostKey.source, children: hostKey.type ? `${label} · ${hostKey.type}` : label }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("code", { children: hostKey.fingerprint })
   ] });
 }
 
@@ -1742,7 +1752,7 @@ function mark(row, machine) {
 }
 
 // Session.tsx
-var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react20 = require("react");
 
 // openers.ts
@@ -1779,29 +1789,29 @@ function openPathsOf(anchor) {
 }
 
 // Trouble.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 function Trouble({ machine, stranded, children }) {
   const { id, name } = machine.form;
   const restore = useAction();
   if (machine.status === "removed") {
     const recorded = machine.destination !== "";
-    const fix = /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", variant: "primary", onClick: () => restore.run(() => call("restore", { machine: id }).then(connect)), children: t("machine.restore") });
-    return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Notice, { tone: "warning", title: stranded, actions: recorded && fix, children: [
-      !recorded && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "dr-hint", children: t("machine.unrecorded") }),
-      restore.problem && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Cause, { problem: restore.problem })
+    const fix = /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives13.Button, { size: "sm", variant: "primary", onClick: () => restore.run(() => call("restore", { machine: id }).then(connect)), children: t("machine.restore") });
+    return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(Notice, { tone: "warning", title: stranded, actions: recorded && fix, children: [
+      !recorded && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("p", { className: "dr-hint", children: t("machine.unrecorded") }),
+      restore.problem && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Cause, { problem: restore.problem })
     ] });
   }
   if (machine.status !== "offline") return null;
-  const fixes = /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+  const fixes = /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
     children,
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", variant: "primary", onClick: () => connect(id), children: t("machine.reconnect") })
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives13.Button, { size: "sm", variant: "primary", onClick: () => connect(id), children: t("machine.reconnect") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { tone: "error", title: t("machine.offline", { name }), actions: fixes, children: machine.reason && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Cause, { problem: machine.reason }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Notice, { tone: "error", title: t("machine.offline", { name }), actions: fixes, children: machine.reason && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Cause, { problem: machine.reason }) });
 }
 
 // Session.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 function usePlace({ sessionId, useSessions }) {
   return findWorkspace(useLive().machines, useSessions(({ byId }) => byId[sessionId]?.cwd));
 }
@@ -1810,92 +1820,92 @@ function SessionBadge(props) {
   const anchor = place?.workspace.anchor;
   (0, import_react20.useEffect)(() => anchor === void 0 ? void 0 : openPathsOf(anchor), [anchor]);
   if (!place) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dr dr-row", title: `${place.machine.destination}:${place.workspace.path}`, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Badge, { form: place.machine.form }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dr dr-row", title: `${place.machine.destination}:${place.workspace.path}`, children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Badge, { form: place.machine.form }) });
 }
 function SessionStrip(props) {
   const place = usePlace(props);
   const [editing, setEditing] = (0, import_react20.useState)(false);
   if (!place) return null;
   const { machine, workspace } = place;
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("section", { className: "dr dr-strip", "aria-label": t("flow.machine"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Trouble, { machine, stranded: t("machine.stranded", { name: machine.form.name }), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives15.Button, { size: "sm", variant: "outline", onClick: () => setEditing(true), children: t("machine.edit") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dr-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Badge, { form: machine.form }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("bdi", { className: "dr-hint dr-clip dr-spacer", children: workspace.path }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Status, { machine })
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("section", { className: "dr dr-strip", "aria-label": t("flow.machine"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Trouble, { machine, stranded: t("machine.stranded", { name: machine.form.name }), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives14.Button, { size: "sm", variant: "outline", onClick: () => setEditing(true), children: t("machine.edit") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Badge, { form: machine.form }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("bdi", { className: "dr-hint dr-clip dr-spacer", children: workspace.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Status, { machine })
     ] }),
-    editing && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(MachineDialog, { initial: machine.form, onClose: () => setEditing(false) })
+    editing && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(MachineDialog, { initial: machine.form, onClose: () => setEditing(false) })
   ] });
 }
 
 // Settings.tsx
-var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react22 = require("react");
 
 // MachineCard.tsx
-var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react21 = require("react");
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 function MachineCard({ machine, onRemoved }) {
   const { form, status } = machine;
   const [dialog, setDialog] = (0, import_react21.useState)();
   const test = useTest();
   const close = () => setDialog(void 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("article", { className: "dr-card", "aria-label": form.name, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dr-tile", style: tinted(form.color), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "server" }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-spacer", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("h3", { className: "dr-clip", children: form.name }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("p", { className: "dr-hint", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("article", { className: "dr-card", "aria-label": form.name, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "dr-tile", style: tinted(form.color), children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: "server" }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dr-spacer", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("h3", { className: "dr-clip", children: form.name }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("p", { className: "dr-hint", children: [
           machine.destination === form.name ? `ssh ${form.name}` : machine.destination,
           " ",
           form.jump.length > 0 && t("machine.through", { hops: form.jump.join(", ") })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Status, { machine })
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Status, { machine })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Trouble, { machine, stranded: t("machine.stranded.all") }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Workspaces, { machine }),
-    status !== "removed" && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-row", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(TestButton, { test, size: "sm", onStart: () => test.start(form, "") }),
-        status === "idle" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", variant: "outline", onClick: () => connect(form.id), children: t("machine.connect") }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dr-spacer" }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", onClick: () => (test.clear(), setDialog("edit")), children: t("machine.edit") }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", className: "dr-danger", onClick: () => (test.clear(), setDialog("remove")), children: t("machine.remove") })
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Trouble, { machine, stranded: t("machine.stranded.all") }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Workspaces, { machine }),
+    status !== "removed" && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dr-row", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(TestButton, { test, size: "sm", onStart: () => test.start(form, "") }),
+        status === "idle" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives15.Button, { size: "sm", variant: "outline", onClick: () => connect(form.id), children: t("machine.connect") }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "dr-spacer" }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives15.Button, { size: "sm", onClick: () => (test.clear(), setDialog("edit")), children: t("machine.edit") }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives15.Button, { size: "sm", className: "dr-danger", onClick: () => (test.clear(), setDialog("remove")), children: t("machine.remove") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(ProblemNotice, { problem: test.problem }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(TestReport, { test })
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ProblemNotice, { problem: test.problem }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(TestReport, { test })
     ] }),
-    dialog === "edit" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(MachineDialog, { initial: form, onClose: close }),
-    dialog === "remove" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(RemoveDialog, { machine, onClose: close, onRemoved: () => (close(), setTimeout(onRemoved)) })
+    dialog === "edit" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(MachineDialog, { initial: form, onClose: close }),
+    dialog === "remove" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(RemoveDialog, { machine, onClose: close, onRemoved: () => (close(), setTimeout(onRemoved)) })
   ] });
 }
 function Workspaces({ machine: { workspaces } }) {
   if (workspaces.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ul", { className: "dr-workspaces", "aria-label": t("machine.workspaces"), children: workspaces.map(({ anchor, path }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("li", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "folder" }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("bdi", { children: path })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("ul", { className: "dr-workspaces", "aria-label": t("machine.workspaces"), children: workspaces.map(({ anchor, path }) => /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("li", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: "folder" }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("bdi", { children: path })
   ] }, anchor)) });
 }
 function RemoveDialog({ machine, onClose, onRemoved }) {
   const action = useAction();
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Dialog, { title: t("remove.title", { name: machine.form.name }), size: "small", onClose, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dr-body", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { children: t(machine.workspaces.length > 0 ? "remove.strands" : "remove.strands.none") }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Workspaces, { machine }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { className: "dr-hint", children: t("remove.effect") }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(ProblemNotice, { problem: action.problem })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Dialog, { title: t("remove.title", { name: machine.form.name }), size: "small", onClose, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dr-body", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { children: t(machine.workspaces.length > 0 ? "remove.strands" : "remove.strands.none") }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Workspaces, { machine }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "dr-hint", children: t("remove.effect") }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ProblemNotice, { problem: action.problem })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("footer", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", "data-autofocus": true, onClick: onClose, children: t("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", className: "dr-danger", onClick: () => action.run(() => call("remove", { machine: machine.form.id }).then(onRemoved)), children: t("machine.remove") })
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("footer", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", "data-autofocus": true, onClick: onClose, children: t("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", className: "dr-danger", onClick: () => action.run(() => call("remove", { machine: machine.form.id }).then(onRemoved)), children: t("machine.remove") })
     ] })
   ] });
 }
 
 // Settings.tsx
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 function matters({ status, workspaces }) {
   const listed = hostWorkspaces()?.getSnapshot().items;
   return status !== "removed" || !listed || listed.some(({ path }) => workspaces.some(({ anchor }) => anchor === path));
@@ -1905,19 +1915,19 @@ function Settings() {
   const machines = all.filter(matters);
   const [adding, setAdding] = (0, import_react22.useState)(false);
   const title = (0, import_react22.useRef)(null);
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("section", { className: "dr dr-settings", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("h2", { ref: title, tabIndex: -1, children: t("machines.title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dr-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "dr-intro dr-spacer", children: t("machines.intro") }),
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives17.Button, { size: "sm", variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: "plus" }), disabled: problem !== void 0, onClick: () => setAdding(true), children: t("machine.add") })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("section", { className: "dr dr-settings", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("h2", { ref: title, tabIndex: -1, children: t("machines.title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "dr-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { className: "dr-intro dr-spacer", children: t("machines.intro") }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives16.Button, { size: "sm", variant: "primary", icon: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: "plus" }), disabled: problem !== void 0, onClick: () => setAdding(true), children: t("machine.add") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(ProblemNotice, { problem }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Distros, {}),
-    !loaded && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
-    loaded && !problem && machines.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dr-card", children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Placeholder, { icon: "server", title: t("machines.none"), children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }) }) }),
-    machines.map((machine) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(MachineCard, { machine, onRemoved: () => title.current?.focus() }, machine.form.id)),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Offers, {}),
-    adding && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(MachineDialog, { initial: emptyForm, onClose: () => setAdding(false) })
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(ProblemNotice, { problem }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Distros, {}),
+    !loaded && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Placeholder, { icon: "spinner", title: t("loading") }),
+    loaded && !problem && machines.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "dr-card", children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Placeholder, { icon: "server", title: t("machines.none"), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { className: "dr-hint", children: t("machines.none.hint") }) }) }),
+    machines.map((machine) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(MachineCard, { machine, onRemoved: () => title.current?.focus() }, machine.form.id)),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Offers, {}),
+    adding && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(MachineDialog, { initial: emptyForm, onClose: () => setAdding(false) })
   ] });
 }
 
@@ -1925,7 +1935,7 @@ function Settings() {
 var styles_default = "/* Every colour but a machine's own is one of DSH's theme variables. */\n\n.dr { color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dr, .dr * { box-sizing: border-box; }\n:where(.dr) :where(h2, h3, p, ul, ol, fieldset, legend, blockquote) { margin: 0; padding: 0; border: 0; min-width: 0; list-style: none; overflow-wrap: anywhere; }\n.dr h2 { font-size: 16px; line-height: 24px; font-weight: 500; outline: none; }\n.dr h3 { font-size: 14px; font-weight: 500; }\n.dr :is(button, input, select) { font-family: inherit; }\n.dr button { flex: none; max-width: 100%; white-space: nowrap; }\n.dr code { font: 13px/20px var(--ds-font-family-code); overflow-wrap: anywhere; user-select: all; }\n.dr blockquote { flex: none; max-height: 160px; overflow: auto; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); color: var(--dsw-alias-label-secondary); white-space: pre-wrap; }\n.dr :is(button, [type=checkbox], .dr-swatches input):focus-visible,\n.dr :is(.dr-segments label, .dr-select):has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n\n/* Small parts */\n.dr-row { display: flex; align-items: center; gap: 8px; min-width: 0; }\n.dr-spacer { flex: 1; min-width: 0; }\n.dr-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-hint { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; }\n.dr-error { color: var(--dsw-alias-state-error-primary); font-size: 12px; line-height: 18px; }\n.dr .dr-danger { color: var(--dsw-alias-state-error-primary); }\n.dr-actions { display: flex; flex: none; gap: 8px; }\n.dr-chips { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; max-width: 100%; }\n.dr-chips > .dr-hint { margin-right: 2px; }\n.dr-chips bdi { max-width: 120px; }\n.dr .dr-icon-button { width: 28px; height: 28px; padding: 0; border-radius: 8px; color: var(--dsw-alias-label-secondary); }\n.dr .dr-inline-button { align-self: flex-start; margin-left: -8px; color: var(--dsw-alias-label-secondary); }\n.dr-icon { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }\n.dr-icon-spinner { animation: dr-spin 0.9s linear infinite; }\n@keyframes dr-spin { to { rotate: 1turn; } }\n@media (prefers-reduced-motion: reduce) { .dr-icon-spinner { animation: none; } }\n\n.dr-notice { display: flex; flex: none; gap: 8px; padding: 8px 12px; border-radius: 12px; background: color-mix(in srgb, var(--dr-tone) 10%, var(--dsw-alias-bg-layer-2)); font-size: 13px; line-height: 20px; text-align: start; }\n.dr-notice-error { --dr-tone: var(--dsw-alias-state-error-primary); }\n.dr-notice-warning { --dr-tone: var(--dsw-alias-state-warn-primary); }\n.dr-notice > .dr-icon { margin-top: 6px; color: var(--dr-tone); }\n.dr-notice > div { flex: 1; min-width: 0; padding: 4px 0; }\n.dr-notice > .dr-actions { align-self: flex-start; }\n.dr-placeholder { display: flex; flex: 1; flex-direction: column; align-items: center; justify-content: safe center; gap: 4px; min-height: 0; overflow: auto; padding: 24px 40px; text-align: center; }\n.dr-placeholder > .dr-icon { width: 28px; height: 28px; margin-bottom: 6px; stroke-width: 0.9; color: var(--dsw-alias-label-tertiary); }\n.dr-placeholder > :is(button, .dr-actions, .dr-chips) { margin-top: 12px; justify-content: center; }\n\n/* A machine's colour tints. It never carries text, so any colour stays legible. */\n.dr-badge, .dr-tile, [data-dshremote]::after { background: color-mix(in srgb, var(--dr-color) 18%, transparent); }\n:is(.dr-badge, .dr-tile, .dr-select) > .dr-icon-server { color: var(--dr-color); }\n.dr-badge { display: inline-flex; flex: none; align-items: center; gap: 4px; max-width: 220px; padding: 1px 8px 1px 6px; border-radius: 6px; font-size: 12px; line-height: 20px; font-weight: 500; vertical-align: middle; }\n.dr-badge bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dr-badge .dr-icon { width: 14px; height: 14px; }\n.dr-tile { display: grid; flex: none; place-items: center; width: 36px; height: 36px; margin-right: 2px; border-radius: 10px; }\n.dr-tile .dr-icon { width: 20px; height: 20px; }\n[data-dshremote]::after { content: attr(data-dshremote); flex: none; box-sizing: border-box; max-width: 55%; overflow: hidden; padding: 0 6px; border-left: 3px solid var(--dr-color); border-radius: 4px; color: var(--dsw-alias-label-primary); font-size: 11px; line-height: 18px; text-overflow: ellipsis; white-space: nowrap; }\n[data-dshremote-trouble]::after { background: none; outline: 1px dashed var(--dsw-alias-border-l4); outline-offset: -1px; color: var(--dsw-alias-state-error-primary); }\n[aria-expanded][data-dshremote] > :first-child { color: var(--dr-color); }\n[aria-expanded][data-dshremote] > :last-child { order: 1; }\n/* In a session's row the mark stands before the time and the menu, and in a search result beside the workspace. */\ndiv[aria-selected][data-dshremote]::after { max-width: 40%; }\ndiv[aria-selected][data-dshremote] > :is(:has(button), :has(+ * button)) { order: 1; margin-left: 6px; }\nbutton[role=treeitem][data-dshremote] { position: relative; }\nbutton[role=treeitem][data-dshremote] > :last-child { padding-right: 35%; }\nbutton[role=treeitem][data-dshremote]::after { position: absolute; right: 8px; bottom: 6px; max-width: 33%; }\n\n.dr-status { display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); font-size: 12px; font-variant-numeric: tabular-nums; }\n.dr-status .dr-icon { width: 12px; height: 12px; }\n.dr-status:not(.dr-status-connecting)::before { content: ''; width: 7px; height: 7px; border-radius: 50%; background: var(--dr-dot, var(--dsw-alias-label-caption)); }\n.dr-status-connected { --dr-dot: var(--dsw-alias-state-success-primary); }\n.dr-status-offline { --dr-dot: var(--dsw-alias-state-error-primary); }\n.dr-status-removed { --dr-dot: var(--dsw-alias-state-warn-primary); }\n\n/* Dialogs */\n.dr-dialog { max-width: calc(100vw - 32px); max-height: calc(100dvh - 32px); margin: auto; padding: 0; overflow: hidden; border: 1px solid var(--dsw-alias-border-inverted); border-radius: 24px; background: var(--dsw-alias-bg-layer-2); box-shadow: var(--dsw-shadow-lv3); outline: none; }\n.dr-dialog[open], .dr-dialog > form, .dr-dialog > [role=tabpanel] { display: flex; flex-direction: column; min-height: 0; }\n.dr-dialog > [role=tabpanel] { flex: 1; }\n.dr-dialog::backdrop { background: var(--dsw-alias-bg-mask-1, rgb(0 0 0 / 30%)); backdrop-filter: var(--dsw-mask-blur); }\n.dr-dialog-small { width: 420px; }\n.dr-dialog-medium { width: 580px; }\n.dr-dialog-large { width: 680px; height: 580px; }\n.dr-dialog > header { display: flex; align-items: center; gap: 12px; padding: 20px 16px 8px 24px; }\n.dr-dialog > header h2 { flex: 1; }\n.dr-dialog footer { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 12px 24px 24px; }\n.dr-dialog footer > button { min-width: 72px; }\n.dr-dialog footer .dr-checkbox { margin-left: 8px; }\n.dr-subtitle { margin-top: -8px; padding: 0 24px 4px; }\n.dr-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; overflow-y: auto; padding: 8px 24px; }\n\n/* Forms */\n.dr-columns { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }\n.dr-columns-address { grid-template-columns: 1fr 112px; }\n@media (max-width: 560px) { .dr-columns { grid-template-columns: 1fr; } }\n.dr-field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }\n.dr-field > :is(label, legend) { color: var(--dsw-alias-label-secondary); font-size: 12px; line-height: 18px; font-weight: 500; overflow-wrap: anywhere; }\n.dr-field > legend { margin-bottom: 4px; }\n.dr-row > .dr-input { flex: 1; min-width: 0; }\n.dr-input input { width: 100%; }\n.dr .dr-input input::placeholder { color: var(--dsw-alias-label-caption); }\n.dr .dr-input:has([aria-invalid=true]) { border-color: var(--dsw-alias-state-error-primary); }\n.dr-checkbox { display: flex; align-items: flex-start; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }\n.dr-checkbox input { flex: none; width: 14px; height: 14px; margin: 3px 0 0; accent-color: var(--dsw-alias-brand-primary); }\n.dr-segments { display: flex; height: 32px; padding: 2px; border-radius: 10px; background: var(--dsw-alias-interactive-bg-hover); }\n.dr .dr-segments > * { position: relative; flex: 1 1 auto; padding: 0 12px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; line-height: 28px; text-align: center; white-space: nowrap; cursor: pointer; }\n.dr .dr-segments > [role=tab] { min-width: 76px; }\n.dr .dr-segments > :is([aria-selected=true], :has(:checked)) { background: var(--dsw-alias-button-elevated-fill); box-shadow: 0 0 0 1px var(--dsw-alias-border-l2); color: var(--dsw-alias-label-primary); }\n.dr-segments input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dr-swatches { display: flex; align-items: center; justify-content: space-between; height: 32px; padding: 0 3px; }\n.dr-swatches input { width: 18px; height: 18px; margin: 0; padding: 0; border: 0; border-radius: 50%; background: var(--dr-color); appearance: none; cursor: pointer; }\n.dr-swatches [data-chosen=false] { background: conic-gradient(#e5534b, #bf8700, #2da44e, #2f81f7, #a371f7, #e5534b); }\n.dr-swatches ::-webkit-color-swatch { opacity: 0; }\n.dr-swatches ::-moz-color-swatch { opacity: 0; }\n.dr-swatches :is(:checked, [data-chosen=true]) { box-shadow: 0 0 0 2px var(--dsw-alias-bg-layer-2), 0 0 0 4px var(--dr-color); }\n.dr .dr-swatches input:focus-visible { outline-offset: 5px; }\n\n/* Settings. DSH's list of sections is a hair too narrow for our name, which may use the padding. */\n[role=dialog] > nav button > svg + span { margin-right: -12px; }\n.dr-settings { display: flex; flex-direction: column; gap: 12px; max-width: 720px; }\n.dr-intro { margin-right: 16px; color: var(--dsw-alias-label-tertiary); }\n.dr-card { display: flex; flex-direction: column; gap: 10px; padding: 12px 14px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-workspaces li { display: flex; gap: 8px; font-size: 13px; }\n.dr-workspaces .dr-icon { margin-top: 3px; color: var(--dsw-alias-label-tertiary); }\n\n/* The connection test */\n.dr-test { flex: none; padding: 10px 12px 0; border-radius: 12px; background: var(--dsw-alias-interactive-bg-hover); font-size: 12px; line-height: 18px; }\n.dr-test ol { display: grid; grid-template-columns: 14px fit-content(140px) 1fr auto; gap: 3px 10px; }\n.dr-test ol:not(:empty) { margin-bottom: 8px; padding-bottom: 8px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-test li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; }\n.dr-test .dr-icon { display: block; width: 14px; height: 18px; stroke-width: 1.6; }\n.dr-step-detail, .dr-step-time { color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; }\n.dr-step-detail > span { display: block; color: var(--dsw-alias-label-primary); }\n.dr-step-time { text-align: end; white-space: nowrap; }\n.dr-step-ok .dr-icon { color: var(--dsw-alias-state-success-primary); }\n.dr-step-warning .dr-icon { color: var(--dsw-alias-state-warn-primary); }\n.dr-step-failed :is(.dr-icon, .dr-step-detail) { color: var(--dsw-alias-state-error-primary); }\n.dr-verdict { padding-bottom: 10px; scroll-margin: 8px; }\n.dr-verdict p { display: flex; gap: 10px; font-size: 13px; font-weight: 500; }\n.dr-verdict > span { display: block; margin: 2px 0 0 24px; }\n\n/* The directory flow */\n.dr-distros .dr-status { margin-left: 4px; }\n.dr-distros [aria-current=true] { border-color: var(--dsw-alias-state-business-primary); }\n[role=tabpanel] > .dr-distros { padding: 8px 24px 0; }\n.dr-machine-bar { flex-wrap: wrap; padding: 8px 24px 4px; }\n.dr-select { position: relative; display: flex; align-items: center; max-width: 290px; margin-right: 4px; border-radius: 8px; }\n.dr-select select { width: 100%; height: 32px; padding: 0 28px 0 32px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-2); color: inherit; font-size: 13px; text-overflow: ellipsis; appearance: none; outline: none; cursor: pointer; }\n.dr-select .dr-icon { position: absolute; left: 9px; pointer-events: none; }\n.dr-select .dr-icon-chevron { right: 8px; left: auto; rotate: 90deg; color: var(--dsw-alias-label-tertiary); }\n.dr-browser { flex: 1; gap: 10px; padding-bottom: 4px; }\n.dr-pane { display: flex; flex: 1; flex-direction: column; min-height: 120px; overflow: hidden; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dr-pane > .dr-row { gap: 6px; padding: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dr-pane .dr-input { flex: 0 1 210px; }\n.dr-pane .dr-input:has(input:not(:placeholder-shown)) { flex-basis: 320px; }\n.dr-crumbs { display: flex; flex: 1; min-width: 0; overflow-x: auto; scrollbar-width: none; color: var(--dsw-alias-label-tertiary); }\n.dr-crumbs > span { display: flex; flex: none; align-items: center; }\n.dr-crumbs .dr-icon { width: 12px; }\n.dr .dr-crumbs button { min-width: 24px; max-width: 200px; height: 28px; overflow: hidden; text-overflow: ellipsis; padding: 0 6px; border: 0; border-radius: 8px; background: none; color: var(--dsw-alias-label-secondary); font-size: 13px; outline-offset: -2px; cursor: pointer; }\n.dr .dr-crumbs [aria-current] { color: var(--dsw-alias-label-primary); font-weight: 500; }\n.dr-folders { flex: 1; min-height: 0; margin: 4px 0; overflow-y: auto; overflow-anchor: none; outline: none; }\n[aria-busy=true] > .dr-folders { opacity: 0.45; transition: opacity 0.15s 0.15s; }\n.dr-folders [role=option] { display: flex; align-items: center; gap: 10px; margin: 0 4px; padding: 0 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dr-folders .dr-icon { color: var(--dsw-alias-label-tertiary); }\n.dr .dr-crumbs button:hover, .dr-folders [role=option]:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dr-folders [role=option][aria-selected=true] { background: var(--dsw-alias-interactive-bg-active); }\n\n@media (max-width: 560px) {\n  .dr-pane > .dr-row { flex-wrap: wrap; }\n  .dr .dr-pane > .dr-row > .dr-input { flex: 1 1 100%; }\n  [role=tabpanel] > footer > .dr-spacer { flex-basis: 100%; }\n}\n\n/* Above the composer */\n.dr-strip { display: flex; flex-direction: column; gap: 8px; width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px)); max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; }\n.dr-strip > .dr-row { padding: 0 14px 0 10px; }\n";
 
 // index.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 var DIRECTORY_FLOWS = ["conversation.hero.workspace.directoryFlow", "sidebar.workspaces.directoryFlow", "workspace.picker.directoryFlow"];
 function apply(root) {
   root.inject(
@@ -1947,7 +1957,7 @@ function apply(root) {
 function fill(name, Component, options) {
   const Localized = (props) => {
     useObservable(host.locale);
-    return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Component, { ...props });
+    return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Component, { ...props });
   };
   host.slots.inject(name, () => contained(() => host.slots.register({ name, ...options }, Localized)) ?? (() => {
   }));
