@@ -4,6 +4,7 @@
 #
 #   owner           its pid and its tag, by which that pid is verified; then its successor's
 #   pid             the command's pid, which is also its session and its group
+#   claim           made once, by whoever comes first. It has text if the command started
 #   out.N, err.N    the output from byte N on, until the client has it
 #   whole           present while those hold every byte
 #   status          how the command ended
@@ -105,7 +106,7 @@ while [ $DSH_WORDS -gt 0 ]; do
 done
 eval "set -- $DSH_QUOTED"
 unset DSH_WORDS $DSH_NAMES
-echo $$ >"$0/pid" && exec 2>&5 5>&- && exec "$@"'
+echo $$ >"$0/pid" && set -C && echo started >"$0/claim" && exec 2>&5 5>&- && exec "$@"'
 
 # launch FOLDER PROGRAM SEARCH_PATH ENVIRONMENT ARGV...
 launch() {
@@ -146,8 +147,9 @@ run() {
 		# Inside the braces, or dash would drop the subshell's own redirections.
 		code=$?
 	} 2>>signal
-	if [ ! -s pid ]; then
+	if [ ! -s claim ]; then
 		read -r status <refusal || status='refused program EAGAIN'
+		(set -C && true >claim) || status=unclaimed
 	elif [ -s signal ]; then
 		status="signal $((code % 128)) $(kill -l $((code % 128)))"
 	else
