@@ -10,7 +10,19 @@ unset CDPATH
 # Nor any library: to a loader, an empty entry means the current folder. Commands get these back.
 unset LD_LIBRARY_PATH LD_PRELOAD LD_AUDIT GCONV_PATH BASH_ENV PERL5LIB PERLLIB PERL5OPT PERLIO
 
+newline='
+'
+# What is kept back for the next section, so that a reply can leave in one write.
+unsent=
+
 # section NAME: what is printed next belongs to NAME.
 section() {
-	printf '%s%s\n' "${mark:?}" "$1"
+	printf %s "$unsent${mark:?}$1$newline"
+	unsent=
+}
+
+# section_later NAME TEXT: a whole section, which leaves with the next one. A jump
+# host holds a second write back until the first is acknowledged.
+section_later() {
+	unsent=$unsent$mark$1$newline$2
 }
