@@ -1,85 +1,6 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2154 # $owner comes from stop.sh.
 # Steering jobs from the resident shell. See supervisor.sh for a job's folder.
-
-# owned JOB: its supervisor lives, so the pids in its folder are still its own.
-# One that hands over adds its successor's line before it exits.
-owned() {
-	{
-		while read -r owner tag; do
-			is_pid "$owner" && [ "${tag#dshremote-??????????}" != "$tag" ] && arguments_of "$owner" | grep -qF -- "$tag" && return
-		done <"$1/owner"
-	} 2>/dev/null
-	return 1
-}
-
-# processes prints pid, state, parent, group and, where it is known, session. A
-# small Linux may have no ps, and other systems have no /proc.
-if [ "$(uname)" = Linux ]; then
-	arguments_of() { tr '\0' ' ' <"/proc/$1/cmdline"; } 2>/dev/null
-	processes() {
-		cat /proc/[0-9]*/stat 2>/dev/null | awk '{ pid = $1; sub(/.*\) /, "") } NF > 30 { print pid, $1, $2, $3, $4 }'
-	}
-else
-	arguments_of() { ps -ww -o args= -p "$1"; }
-	processes() { ps -A -o pid= -o stat= -o ppid= -o pgid=; }
-fi
-
-is_pid() {
-	case $1 in
-	'' | 0* | 1 | *[!0-9]*) return 1 ;;
-	esac
-}
-
-# groups_under PID GROUP...: the live process groups in PID's session, of those
-# given, and of all their descendants, also such as have left with setsid.
-groups_under() {
-	processes | awk -v roots=" $* " '
-		$2 ~ /^Z/ { next }
-		{ parent[$1] = $3; group[$1] = $4 }
-		index(roots, " " $4 " ") || $5 != "" && index(roots, " " $5 " ") { ours[$1] = 1 }
-		END {
-			do {
-				grown = 0
-				for (pid in parent) if (!(pid in ours) && (parent[pid] in ours)) grown = ours[pid] = 1
-			} while (grown)
-			for (pid in ours) if (!seen[group[pid]]++) printf "%s ", group[pid]
-		}'
-}
-
-# job_groups JOB: sets $groups, and fails if there are none.
-job_groups() {
-	{ read -r pid <"$1/pid"; } 2>/dev/null && is_pid "$pid" && owned "$1" || return
-	# The supervisor may outlive the command, whose pid is then free for a stranger.
-	[ ! -e "$1/freed" ] || [ -z "$(arguments_of "$pid")" ] || return
-	{ read -r groups <"$1/groups"; } 2>/dev/null || groups=
-	# shellcheck disable=SC2086 # A list of numbers.
-	groups=$(groups_under "$pid" $groups)
-	[ -n "$groups" ]
-}
-
-signal_groups() {
-	for group in $groups; do kill "-$1" "-$group"; done
-}
-
-# end_tree JOB TICKS: TERM, and KILL for what is left after TICKS of 50 ms.
-end_tree() {
-	# The command may be about to start.
-	ticks=100
-	while [ -d "$1" ] && [ ! -s "$1/pid" ] && [ ! -s "$1/status" ] && [ $((ticks -= 1)) -gt 0 ]; do
-		[ $ticks -gt 90 ] || owned "$1" || break
-		sleep 0.05
-	done
-	job_groups "$1" || return 0
-	signal_groups TERM
-	# A stopped process would not get to handle it.
-	signal_groups CONT
-	ticks=$2
-	# shellcheck disable=SC2086 # A list of numbers.
-	while groups=$(groups_under "$pid" $groups) && [ -n "$groups" ] && [ "$ticks" -gt -40 ]; do
-		[ $((ticks -= 1)) -ge 0 ] || signal_groups KILL
-		sleep 0.05
-	done
-} 2>/dev/null
 
 # start_job JOB SETSID TAG SCRIPT: for a job that gets no channel of its own. It
 # waits a moment, so that a short command still takes one round trip.
@@ -115,25 +36,33 @@ give_input() {
 	fi
 }
 
-# void JOB: succeeds if the job has not started. Taking its claim stops one that is still on its way.
+take_claim() (
+	set -C && true >"$1/claim"
+)
+
+# void JOB: succeeds if the job has not started, and then it never will. A starter
+# takes the claim last, so one that has it has written its owner and pid.
 void() {
-	[ -e "$1/void" ] || { [ ! -d "$1" ] && mkdir -- "$1" && true >"$1/void"; }
+	[ ! -e "$1/void" ] || return 0
+	[ ! -e "$1/claim" ] && { take_claim "$1" || { mkdir -- "$1"; take_claim "$1"; }; } && true >"$1/void"
 } 2>/dev/null
 
-# stop_job JOB TICKS: returns at once.
-stop_job() {
-	void "$1" && return
-	true >"$1/stopping"
-	(
-		{
-			end_tree "$1" "$2"
-			rm -f -- "$1/stopping"
-		} >/dev/null 2>&1 &
-	)
+# end_job JOB TICKS: for one that has started. It returns once TERM has been sent.
+end_job() {
+	job_pid "$1" && owned "$1" || return 0
+	term_tree "$1"
+	# With exec, because a shell keeps a copy of what it merely redirects, and sshd waits for that.
+	(exec >/dev/null 2>&1 && kill_tree "$1" "$2" &)
 }
 
+# stop_job JOB TICKS: for one that may still be on its way.
+stop_job() {
+	void "$1" || end_job "$@"
+}
+
+# job_alive JOB: what a stop has noted may outlive the supervisor.
 job_alive() {
-	if [ -e "$1/stopping" ] || job_groups "$1"; then section alive; fi
+	if job_pid "$1" && { owned "$1" || any_exists "$1"/group.*; } && find_groups "$1" ''; then section alive; fi
 }
 
 # segment_at JOB STREAM OFFSET: sets $start to the segment that holds OFFSET.
@@ -169,11 +98,13 @@ collect_stream() {
 # job's own channel. The state is read before the output that it vouches for.
 # It succeeds if the job has ended.
 collect() {
-	if void "$1"; then
+	# A supervisor that has its request may just be slow to start it.
+	if { [ -e "$1/claim" ] || ! owned "$1"; } && void "$1"; then
 		section unclaimed
 		return 1
 	fi
 	[ -d "$1" ] || section gone
+	[ ! -s "$1/claim" ] || section started
 	if owned "$1"; then
 		section supervised
 		for relay in "$1/out-relay" "$1/err-relay"; do
@@ -205,7 +136,10 @@ release_output() {
 
 # release_job JOB: a void one stays, because its claim is what keeps it from starting late.
 release_job() {
-	[ ! -e "$1/void" ] || return 0
-	stop_spooling "$1"
-	rm -rf -- "$1"
+	if [ -e "$1/void" ]; then
+		rm -f -- "$1/owner"
+	else
+		stop_spooling "$1"
+		rm -rf -- "$1"
+	fi
 }

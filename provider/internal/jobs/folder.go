@@ -16,6 +16,8 @@ import (
 var (
 	//go:embed supervisor.sh
 	supervisorSource string
+	//go:embed stop.sh
+	stopSource string
 	//go:embed control.sh
 	controlSource string
 	//go:embed folder.sh
@@ -24,7 +26,7 @@ var (
 	// SupervisorLibrary is for the shells that run jobs.
 	SupervisorLibrary = shell.Library(supervisorSource)
 	// ControlLibrary is for the resident shell, which must call keep_lease as it exits.
-	ControlLibrary = shell.Library(controlSource) + shell.Library(folderSource)
+	ControlLibrary = shell.Library(stopSource + controlSource + folderSource)
 )
 
 // Folder is one client's private folder on one machine, across connections.

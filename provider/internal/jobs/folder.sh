@@ -53,20 +53,29 @@ hold_folder() {
 	echo "$folder"
 }
 
+end_jobs() (
+	for job in "$1"/job-*; do
+		[ -e "$job/owner" ] || continue
+		{
+			if job_pid "$job" && owned "$job"; then
+				term_tree "$job"
+				kill_tree "$job" 40
+			fi
+			stop_spooling "$job"
+		} &
+	done
+	wait
+)
+
 # close_folder FOLDER: ends its jobs and removes it.
 close_folder() {
 	[ -n "$1" ] || return 0
-	(
-		for job in "$1"/job-*; do
-			[ -e "$job/owner" ] || continue
-			{
-				end_tree "$job" 40
-				stop_spooling "$job"
-			} &
-		done
-		wait
-	)
-	rm -rf -- "$1" || rm -rf -- "$1"
+	end_jobs "$1"
+	# A job may have started meanwhile. Under another name, none can start.
+	mv -- "$1" "$1.closed" && set -- "$1.closed" && end_jobs "$1"
+	# Each file that a supervisor makes meanwhile can fail one try.
+	tries=30
+	until rm -rf -- "$1" || [ $((tries -= 1)) -eq 0 ]; do :; done
 	rmdir -- "${1%/*}"
 } >/dev/null 2>&1
 
@@ -75,7 +84,7 @@ reap() {
 	[ -n "$folder" ] || return 0
 	for client; do
 		for other in "${folder%/*}/$client".*; do
-			# With exec, because a shell keeps a copy of what it merely redirects, and sshd waits for that.
+			# With exec, as in end_job.
 			true 2>/dev/null >"$other/reaped" && (exec >/dev/null 2>&1 && close_folder "$other" &)
 		done
 	done

@@ -2,7 +2,7 @@
 # Steering a terminal from the resident shell; see terminal.sh. Each call runs in
 # a subshell, since a session's leader might gain a terminal that it opens.
 
-if [ "$(uname)" = Linux ]; then
+if on_linux; then
 	foreground_of() {
 		stat=$(cat "/proc/$1/stat")
 		# shellcheck disable=SC2086 # The fields after the name.
@@ -89,5 +89,5 @@ resize_terminal() (
 
 # note_terminal JOB
 note_terminal() (
-	find_terminal "$1" && note_groups "$1"
+	owned "$1" && note_session "$1"
 )

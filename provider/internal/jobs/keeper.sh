@@ -1,24 +1,24 @@
 # shellcheck shell=sh
 # Keeping hold of a terminal's processes; see terminal.sh.
 
-# note_groups JOB: only Linux tells a process's session. Elsewhere its terminal
+# note_session JOB: only Linux tells a process's session. Elsewhere its terminal
 # stands for that, for as long as the leader lives.
-if [ "$(uname)" = Linux ]; then
-	note_groups() { :; }
-else
-	note_groups() {
-		read -r device <"$1/device" && noted=$(ps -o pgid= -t "${device#/dev/}" | tr '\n' ' ') &&
-			[ -n "$noted" ] && echo "$noted" >"$1/groups.$$" && mv -- "$1/groups.$$" "$1/groups"
-	} 2>/dev/null
-fi
+note_session() {
+	on_linux || { read -r device <"$1/device" && note_groups "$1" "$(ps -o pgid= -t "${device#/dev/}" | tr '\n' ' ')"; }
+} 2>/dev/null
 
-# keep_terminal JOB TICKS: descriptor 6 is the terminal, and stops being one when it is hung up.
+# keep_terminal LEADER TICKS: runs in the job's folder, but does its work even if that
+# is removed. Descriptor 6 is the terminal, and stops being one when it is hung up.
 keep_terminal() {
-	cd / || return
-	while [ -t 6 ] && [ -d "$1" ]; do
-		note_groups "$1"
+	pid=$1
+	echo "$$ $0" >owner && echo keeping || return
+	exec >/dev/null
+	while [ -t 6 ] && kill -0 "$pid"; do
+		note_session .
 		sleep 1
 	done
-	end_tree "$1" "$2"
-	rm -rf -- "$1"
+	term_tree .
+	kill_tree . "$2"
+	# The lease waits for every job that has one.
+	rm -f owner
 }

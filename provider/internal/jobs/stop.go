@@ -30,8 +30,10 @@ func (j *Job) Stop() {
 }
 
 func stopScript(dir string, grace time.Duration) string {
-	return shell.Command("stop_job", dir, strconv.Itoa(int(grace/tick)))
+	return shell.Command("stop_job", dir, ticks(grace))
 }
+
+func ticks(d time.Duration) string { return strconv.Itoa(int(d / tick)) }
 
 func (j *Job) kill() {
 	_, _ = j.insist(context.Background(), j.machine.Reach, stopScript(j.dir, j.spec.Grace))

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -97,10 +98,10 @@ func (t *Terminal) Start(ctx context.Context, terminals transport.Terminals, siz
 // leadership is the script that runs the command.
 func (t *Terminal) leadership(size Size) string {
 	dir, spec := t.job.dir, t.job.spec
-	keeper := shell.Common + shell.Library(controlSource+keeperSource) + shell.Command("keep_terminal", dir, strconv.Itoa(int(spec.Grace/tick)))
-	args := append(append([]string{dir}, size.words()...), spec.Dir, spec.Program, spec.SearchPath, spec.Environment)
-	return SupervisorLibrary + shell.Library(terminalSource+keeperSource) + "unset setsid keeper; setsid=" + shell.Quote(spec.Setsid) +
-		" keeper=" + shell.Quote(keeper) + "\n" + shell.Command("lead_terminal", append(args, spec.Argv...)...)
+	keeper := shell.Common + shell.Library(stopSource+keeperSource)
+	args := slices.Concat([]string{dir, ticks(spec.Grace)}, size.words(), []string{spec.Dir, spec.Program, spec.SearchPath, spec.Environment}, spec.Argv)
+	return SupervisorLibrary + shell.Library(terminalSource) + "unset setsid keeper; setsid=" + shell.Quote(spec.Setsid) +
+		" keeper=" + shell.Quote(keeper) + "\n" + shell.Command("lead_terminal", args...)
 }
 
 // follow passes the output on. Our records stand between the command's own bytes.

@@ -4,29 +4,35 @@
 #
 #   owner       the keeper's pid and tag
 #   pid         our own, since the job is the whole session
+#   claim       as for any job
 #   device      the terminal's path
-#   groups      more process groups of the session, where only we can tell
 #   command/    what run keeps of the command
 #
-# The keeper stands outside the session, and ends what is left of it after a hang-up.
+# The keeper stands outside the session, and ends what is left of it after a
+# hang-up or the leader's end. $keeper is its library.
 
-# lead_terminal JOB ROWS COLUMNS LAUNCH_ARGUMENT...
+# start_keeper TICKS: the keeper prints a word once a hang-up cannot reach it and it owns the job.
+start_keeper() {
+	# shellcheck disable=SC2016 # It is a script for that shell.
+	printf '%s\n' "$keeper" "keep_terminal $$ $1" | case $setsid in
+	*/perl) exec "$setsid" -MPOSIX -e 'setsid; exec @ARGV' -- /bin/sh -c 'eval "$(cat)"' "$0" ;;
+	*) exec "${setsid%% *}" /bin/sh -c 'eval "$(cat)"' "$0" ;;
+	esac 3>&- 4>&- &
+}
+
+# lead_terminal JOB TICKS ROWS COLUMNS LAUNCH_ARGUMENT...
 lead_terminal() {
 	exec 3>&1 4>&1 6<&0 2>/dev/null
 	stty "$modes"
-	stty rows "$2" cols "$3"
+	stty rows "$3" cols "$4"
 	stty iutf8
+	# The claim comes last, so that a stop that is too late for it finds the rest.
 	# shellcheck disable=SC3067 # Every sh that we meet has -O.
-	if ! { [ -O "${1%/*}" ] && mkdir -- "$1" "$1/command" && cd -- "$1" && tty >device && echo $$ >pid; }; then
+	if ! { [ -O "${1%/*}" ] && mkdir -- "$1" "$1/command" && cd -- "$1" && tty >device && echo $$ >pid &&
+		[ -n "$(start_keeper "$2")" ] && (set -C && echo started >"$1/claim"); }; then
 		record unclaimed
 		exit 1
 	fi
-	# shellcheck disable=SC2016 # It is a script for that shell.
-	printf %s "$keeper" | case $setsid in
-	*/perl) exec "$setsid" -MPOSIX -e 'setsid; exec @ARGV' -- /bin/sh -c 'eval "$(cat)"' "$0" ;;
-	*) exec "${setsid%% *}" /bin/sh -c 'eval "$(cat)"' "$0" ;;
-	esac >/dev/null 3>&- 4>&- &
-	echo "$! $0" >owner
 
 	# The keys for these reach us too, until the command takes the terminal for itself.
 	trap : INT QUIT
@@ -35,9 +41,10 @@ lead_terminal() {
 	[ -z "$BASH_VERSION" ] || set +o posix
 	job=$1/command setsid=
 	cd command || exit
-	shift 3
+	shift 4
 	if (cd -P -- "$1" && find_program "$2" "$3"); then record started; fi
 	run "$@"
-	note_groups "${job%/*}"
+	eval "$keeper"
+	note_session "${job%/*}"
 	exit
 }
