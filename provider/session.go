@@ -34,13 +34,14 @@ type Session struct {
 	mu        sync.Mutex
 	watched   map[string]string    // to the version last seen
 	touched   map[string]bool      // folders to watch for one step
-	snapshots map[string]*snapshot // of this step, by tool call
+	snapshots map[string]*snapshot // of this step, by tool call: that of its latest request
 	requests  int
+	step      int
 }
 
 type snapshot struct {
-	request int // a later request watches every path that an earlier one did
-	states  map[string]files.State
+	request int                    // a later request watches every path that an earlier one did
+	states  map[string]files.State // nil unless the reply has brought them
 }
 
 // NewSession returns the session of an agent that works in workspace.
@@ -69,6 +70,7 @@ func (s *Session) watch(dir string, names ...string) {
 type toolCall struct {
 	session *Session
 	id      string
+	early   bool
 }
 
 type toolCallKey struct{}
@@ -76,7 +78,28 @@ type toolCallKey struct{}
 // ToolCall marks the provider calls made with the result as those of one tool
 // call. id must be unique in the session.
 func (s *Session) ToolCall(ctx context.Context, id string) context.Context {
-	return context.WithValue(ctx, toolCallKey{}, &toolCall{s, id})
+	return context.WithValue(ctx, toolCallKey{}, &toolCall{session: s, id: id})
+}
+
+// EarlyRead is ToolCall for each but the last of several reads that run together
+// and share an id. It leaves the snapshot to the last, unless that overtakes it.
+func (s *Session) EarlyRead(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, toolCallKey{}, &toolCall{session: s, id: id, early: true})
+}
+
+// EnterStep forgets what was watched for the steps of a lower number.
+func (s *Session) EnterStep(step int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if step > s.step {
+		s.step = step
+		s.endStep()
+	}
+}
+
+func (s *Session) endStep() {
+	clear(s.touched)
+	clear(s.snapshots)
 }
 
 func toolCallOf(ctx context.Context) *toolCall {
@@ -97,41 +120,49 @@ func (s *Session) Probe(ctx context.Context, after, file string) (map[string]Pro
 	if err := checkPlace(Place{Path: file}); err != nil {
 		return nil, err
 	}
-	states := s.takeSnapshot(after)
+	states := s.statesAfter(after)
+	var err error
 	if _, covered := states[file]; !covered {
-		var err error
-		if states, err = s.refresh(ctx, file); err != nil {
-			return nil, fileError(ctx, "stat", file, err)
-		}
+		states, err = s.refresh(ctx, file)
 	}
 	s.mu.Lock()
-	clear(s.touched)
+	s.endStep()
 	s.mu.Unlock()
+	return probedOf(states), fileError(ctx, "stat", file, err)
+}
 
+// Snapshot returns what Probe would, if that needs no round trip. Otherwise it is nil.
+func (s *Session) Snapshot(after string) map[string]Probed {
+	return probedOf(s.statesAfter(after))
+}
+
+func probedOf(states map[string]files.State) map[string]Probed {
+	if states == nil {
+		return nil
+	}
 	probed := make(map[string]Probed, len(states))
 	for name, state := range states {
 		probed[name] = Probed{state.Info, resolveError(name, state)}
 	}
-	return probed, nil
+	return probed
 }
 
-// takeSnapshot ends the step. Calls that ran in parallel may have watched
-// folders that the last one to end did not.
-func (s *Session) takeSnapshot(after string) map[string]files.State {
+// statesAfter adds what later requests found: calls that ran in parallel may
+// have watched folders that this one did not.
+func (s *Session) statesAfter(call string) map[string]files.State {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	defer clear(s.snapshots)
-	last := s.snapshots[after]
-	if last == nil {
+	own := s.snapshots[call]
+	if own == nil || own.states == nil {
 		return nil
 	}
 	states := map[string]files.State{}
 	for _, other := range s.snapshots {
-		if other.request > last.request {
+		if other.request > own.request {
 			maps.Copy(states, other.states)
 		}
 	}
-	maps.Copy(states, last.states)
+	maps.Copy(states, own.states)
 	return states
 }
 
@@ -188,8 +219,8 @@ func (s *Session) learn(reply shell.Reply, watched []files.Watched) (map[string]
 // trailer is the snapshot that rides on one request. The zero value does nothing.
 type trailer struct {
 	script  string
-	call    *toolCall
-	request int
+	session *Session
+	awaited *snapshot
 	watched []files.Watched
 }
 
@@ -209,25 +240,25 @@ func trailerFor(ctx context.Context, machine, touched string) trailer {
 			s.touched[dir] = true
 		}
 	}
-	// If this request brings none, the call's earlier snapshot may be from before a change.
-	delete(s.snapshots, call.id)
-	s.requests++
-	watched := s.watchList()
-	return trailer{files.Snapshot(watched), call, s.requests, watched}
-}
-
-func (t trailer) accept(reply shell.Reply) {
-	if t.call == nil {
-		return
+	if call.early && s.snapshots[call.id] == nil {
+		return trailer{}
 	}
-	s := t.call.session
-	states, ok := s.learn(reply, t.watched)
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if len(s.snapshots) >= maxSnapshots {
 		clear(s.snapshots)
 	}
-	if ok {
-		s.snapshots[t.call.id] = &snapshot{t.request, states}
+	// Even if this request brings none, the call's earlier snapshot may be from before a change.
+	s.requests++
+	s.snapshots[call.id] = &snapshot{request: s.requests}
+	watched := s.watchList()
+	return trailer{files.Snapshot(watched), s, s.snapshots[call.id], watched}
+}
+
+func (t trailer) accept(reply shell.Reply) {
+	if t.session == nil {
+		return
 	}
+	states, _ := t.session.learn(reply, t.watched)
+	t.session.mu.Lock()
+	defer t.session.mu.Unlock()
+	t.awaited.states = states
 }

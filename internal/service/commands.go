@@ -50,7 +50,7 @@ func (s *server) commandOf(c *call, args runArguments) (command provider.Command
 		command.Stdin = c.body
 	}
 	if command.Dir, err = s.placeOf(c, args.Cwd); err == nil {
-		command.Policy, err = s.policyOf(args.Policy, command.Dir.Machine)
+		command.Policy, err = s.policyOf(c, args.Policy, command.Dir.Machine)
 	}
 	return command, err
 }

@@ -38,6 +38,9 @@ func (s *server) placeOf(c *call, names ...string) (place provider.Place, err er
 	}
 	place = c.workspace
 	for _, name := range names {
+		if name == c.Workspace && place == c.workspace {
+			continue // Its marker has just been read.
+		}
 		if place, err = s.client.Join(place, name); err != nil {
 			break
 		}
@@ -46,11 +49,15 @@ func (s *server) placeOf(c *call, names ...string) (place provider.Place, err er
 }
 
 // policyOf reads a policy as DSH has it, with the anchor for a workspace.
-func (s *server) policyOf(policy provider.Policy, machine string) (provider.Policy, error) {
+func (s *server) policyOf(c *call, policy provider.Policy, machine string) (provider.Policy, error) {
 	if policy.Mode != provider.WorkspaceWrite {
 		return policy, nil
 	}
-	root, err := s.locate(policy.Workspace)
+	root := c.workspace
+	var err error
+	if c.Workspace == "" || policy.Workspace != c.Workspace {
+		root, err = s.locate(policy.Workspace)
+	}
 	if err == nil && root.Machine != machine {
 		err = provider.ErrOtherMachine
 	}
@@ -64,12 +71,16 @@ type pathArguments struct {
 
 	// Guess is set if a save will follow, which checks the answer.
 	Guess bool `json:"guess"`
+
+	// WithText is set if a read will follow. A small file's text then comes on the first stream.
+	WithText bool `json:"withText"`
 }
 
 type found struct {
-	Name   string         `json:"name,omitempty"`
-	Target target         `json:"target"`
-	Info   *provider.Info `json:"info"`
+	Name    string         `json:"name,omitempty"`
+	Target  target         `json:"target"`
+	Info    *provider.Info `json:"info"`
+	HasText bool           `json:"hasText,omitempty"`
 }
 
 func (s *server) resolve(ctx context.Context, c *call, args pathArguments) (any, error) {
@@ -81,7 +92,13 @@ func (s *server) resolve(ctx context.Context, c *call, args pathArguments) (any,
 		return found{Target: targetFrom(s.client.FS.Guess(place))}, nil
 	}
 	resolved, info, err := s.client.FS.Resolve(ctx, place)
-	return found{Target: targetFrom(resolved), Info: info}, err
+	result := found{Target: targetFrom(resolved), Info: info}
+	if args.WithText {
+		var text string
+		text, result.HasText = s.client.FS.HeldText(ctx, resolved, info)
+		_, _ = io.WriteString(c.frames.stream(firstStream, false), text)
+	}
+	return result, err
 }
 
 func (s *server) lstat(ctx context.Context, c *call, args pathArguments) (any, error) {
@@ -127,7 +144,7 @@ func (s *server) list(ctx context.Context, c *call, args targetArguments) (any, 
 		if !utf8.ValidString(entry.Name) {
 			entry.Info = nil // No JavaScript string can name it, so DSH shows it as out of reach.
 		}
-		listed[at] = found{entry.Name, targetFrom(entry.Target), entry.Info}
+		listed[at] = found{Name: entry.Name, Target: targetFrom(entry.Target), Info: entry.Info}
 	}
 	return listed, err
 }
@@ -188,7 +205,7 @@ func (s *server) saveTarget(c *call, args saveArguments) (provider.Target, provi
 	if err != nil {
 		return file, provider.Policy{}, err
 	}
-	policy, err := s.policyOf(args.Policy, file.Machine)
+	policy, err := s.policyOf(c, args.Policy, file.Machine)
 	return file, policy, err
 }
 

@@ -13,12 +13,14 @@ import (
 )
 
 // A frame is a kind, a length in four big-endian bytes, and that many bytes. An
-// answer is any content on two streams, and then one result or error in JSON.
+// answer is any content on two streams, then for a tool perhaps a snapshot, and
+// then one result or error. All but the content is JSON.
 const (
-	firstStream  = '1'
-	secondStream = '2'
-	resultFrame  = 'R'
-	errorFrame   = 'E'
+	firstStream   = '1'
+	secondStream  = '2'
+	snapshotFrame = 'S'
+	resultFrame   = 'R'
+	errorFrame    = 'E'
 
 	maxContentFrame = 256 << 10
 )
@@ -42,6 +44,11 @@ func (f *frameWriter) write(kind byte, data []byte) error {
 	return err
 }
 
+func (f *frameWriter) writeJSON(kind byte, value any) {
+	data, _ := json.Marshal(value)
+	_ = f.write(kind, data) // A failure means that the caller has gone.
+}
+
 func (f *frameWriter) flush() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -59,8 +66,7 @@ func (f *frameWriter) finish(result any, err error) {
 			result = known
 		}
 	}
-	data, _ := json.Marshal(result)
-	_ = f.write(kind, data)
+	f.writeJSON(kind, result)
 	_ = f.buffer.Flush()
 }
 

@@ -47,7 +47,9 @@ type header struct {
 	// Workspace is the local folder of the caller's session, which names the machine.
 	Workspace string `json:"workspace"`
 	Session   string `json:"session"`
+	Step      int    `json:"step"`
 	ToolCall  string `json:"toolCall"`
+	EarlyRead bool   `json:"earlyRead"`
 
 	// Origin is where the session began. It must still be a workspace; a folder that the session has moved to need not.
 	Origin string `json:"origin"`
@@ -153,11 +155,26 @@ func (s *server) answer(r *http.Request, c *call) (any, error) {
 		if c.Origin != "" && s.client.Anchors.Removed(c.Origin) {
 			return nil, errLocal
 		}
-		if c.session = s.sessionOf(c); c.session != nil && c.ToolCall != "" {
-			ctx = c.session.ToolCall(ctx, c.ToolCall)
-		}
+		c.session = s.sessionOf(c)
+	}
+	if c.session != nil && c.ToolCall != "" {
+		return answerTool(ctx, c, handle)
 	}
 	return handle(ctx, c)
+}
+
+// answerTool adds the answers to DSH's next probes, which saves the plugin a call.
+func answerTool(ctx context.Context, c *call, handle operation) (any, error) {
+	c.session.EnterStep(c.Step)
+	mark := c.session.ToolCall
+	if c.EarlyRead {
+		mark = c.session.EarlyRead
+	}
+	result, err := handle(mark(ctx, c.ToolCall), c)
+	if snapshot := c.session.Snapshot(c.ToolCall); snapshot != nil {
+		c.frames.writeJSON(snapshotFrame, snapshot)
+	}
+	return result, err
 }
 
 // errLocal keeps a remote session off this computer, whatever happens to its anchor.

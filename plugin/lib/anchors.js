@@ -8,17 +8,23 @@ export function dshHome() {
 }
 export function canonical(path) {
     try {
-        return realpathSync.native(path);
+        if (existsSync(path))
+            return realpathSync.native(path);
     }
     catch {
-        return dirname(path) === path ? path : join(canonical(dirname(path)), basename(path));
     }
+    return dirname(path) === path ? path : join(canonical(dirname(path)), basename(path));
 }
 export function below(dir, path) {
     const rest = relative(dir, path);
     if (rest === '..' || rest.startsWith(`..${sep}`) || isAbsolute(rest))
         return undefined;
     return rest === '' ? [] : rest.split(sep);
+}
+function namesBelow(dir, path) {
+    if (sep !== '/')
+        return below(dir, path);
+    return path.startsWith(`${dir}/`) ? path.slice(dir.length + 1).split('/') : undefined;
 }
 export class Anchors {
     mirrors;
@@ -28,12 +34,13 @@ export class Anchors {
         this.records = join(stateDir, 'adopted');
     }
     locate(path) {
+        const absolute = resolve(path);
         for (const mirror of this.mirrors) {
-            const [machine, ...names] = below(mirror, path) ?? [];
+            const [machine, ...names] = namesBelow(mirror, absolute) ?? [];
             if (machine !== undefined)
-                return mirrored(join(mirror, machine), machine, names);
+                return mirrored(mirror + sep + machine, machine, names);
         }
-        return existsSync(this.records) ? this.adopted(resolve(path)) : undefined;
+        return existsSync(this.records) ? this.adopted(absolute) : undefined;
     }
     adopted(path) {
         for (let dir = path; dir !== dirname(dir); dir = dirname(dir)) {
@@ -47,11 +54,7 @@ export class Anchors {
     }
 }
 function mirrored(top, machine, names) {
-    let dir = top;
-    const plain = names.map((name) => {
-        dir = join(dir, name);
-        return name.includes('%') && existsSync(dir) ? unescapeName(name) : name;
-    });
+    const plain = names.map((name, at) => (name.includes('%') && existsSync(join(top, ...names.slice(0, at + 1))) ? unescapeName(name) : name));
     return { machine, path: `/${plain.join('/')}`, top: { dir: top, path: '/' } };
 }
 function unescapeName(name) {

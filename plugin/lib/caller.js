@@ -10,7 +10,7 @@ export function remoteSessionOf(session) {
     if (!sessions.has(session)) {
         const dir = canonical(session.header.cwd);
         const place = anchors.locate(dir);
-        sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), lasting: new Map() });
+        sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), resolved: new Map(), lasting: new Map() });
     }
     return sessions.get(session);
 }
@@ -33,15 +33,18 @@ let agents;
 function initiator(ctx) {
     const kept = agents;
     try {
-        return (agents ??= ctx.get('agents'))?.currentInitiator();
+        return (agents ??= withoutProxy(ctx.get('agents')))?.currentInitiator();
     }
     catch {
         agents = undefined;
         return kept && initiator(ctx);
     }
 }
+function withoutProxy(service) {
+    return service && (Reflect.get(service, Symbol.for('cordis.original')) ?? service);
+}
 export function tagOf({ session, tool }) {
-    return { workspace: session?.dir, origin: session?.dir, session: session?.id, toolCall: tool?.id };
+    return { workspace: session?.dir, origin: session?.dir, session: session?.id, step: session?.step, toolCall: tool?.tag, earlyRead: tool?.earlyRead };
 }
 export function argumentOf({ tool }, name) {
     return tool?.exec.arguments?.[name];

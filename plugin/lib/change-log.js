@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { changesSince, takeBaseline } from './repository.js';
 import { service } from './runtime.js';
 import { readSide } from './side.js';
-import { spell } from './target.js';
+import { spell, within } from './target.js';
 const GIT_TIMEOUT_MS = 30_000;
 export class ChangeLog {
     source;
@@ -97,9 +97,6 @@ export class ChangeLog {
 function withoutGit(error) {
     service.log(`this turn's list of changed files will miss what commands changed: ${error.message}`);
     return undefined;
-}
-function within(dir, path) {
-    return posix.relative(dir, path).split('/')[0] !== '..';
 }
 function linesOf(side) {
     return typeof side === 'object' && side.text !== '' ? side.text.replace(/\n$/, '').split('\n') : [];

@@ -7,7 +7,7 @@ import { fetchSkills } from './probes.js';
 import * as remote from './remote-fs.js';
 import { move, patch } from './remote-patch.js';
 import { findings, open, resolveRemote, routeOf, spellings } from './resolve.js';
-import { fileOf, spell, targetOf } from './target.js';
+import { fileOf, spell, targetOf, within } from './target.js';
 import { refuseUnknownMethods } from './unknown-methods.js';
 import { watch } from './watch.js';
 const HIDDEN_FROM_VIEW = /^(\.|node_modules$|__pycache__$)/;
@@ -32,7 +32,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         const [dir, file] = [fileOf(parent), fileOf(child)];
         if (!dir && !file)
             return super.contains(parent, child);
-        return dir !== undefined && dir.machine === file?.machine && posix.relative(dir.real, file.real).split('/')[0] !== '..';
+        return dir !== undefined && dir.machine === file?.machine && within(dir.real, file.real);
     }
     async stat(target, signal) {
         const opened = open(this.ctx, target);
@@ -53,6 +53,8 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
         const opened = open(this.ctx, target);
         if (!opened)
             return super.readText(target, signal);
+        if (opened.text !== undefined && !signal?.aborted)
+            return opened.text;
         return (await remote.ask(opened.caller, 'read', { target: opened.file, whole: true }, signal)).first.toString();
     }
     async streamText(target, signal) {
@@ -132,7 +134,8 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
             if (error.cause?.code !== 'MOVED')
                 throw error;
         }
-        const { result } = await remote.ask(caller, 'resolve', { cwd: '.', path: save.file.path }, signal);
+        caller.session?.resolved.clear();
+        const result = await remote.resolve(caller, { cwd: '.', path: save.file.path }, signal);
         target.targetKey = targetOf(result.target).targetKey;
         const rightGuard = await this.ctx.waterfall(guardEvent, target, caller.tool?.exec, () => undefined);
         return attempt(caller, { ...save, file: result.target }, rightGuard);

@@ -1,11 +1,8 @@
 import { remoteSessionOf } from './caller.js';
 import { config } from './config.js';
 import { service } from './runtime.js';
+import { addSection, quote } from './section.js';
 import { distributionLines } from './wsl-prompt.js';
-const SECTION = 'dshremote:machine';
-function quote(fact) {
-    return JSON.stringify(fact.slice(0, 100));
-}
 function factLines(facts) {
     return [
         `User ${quote(facts.user)}, system ${quote(facts.system)}, login shell ${quote(facts.shell)}.`,
@@ -45,16 +42,5 @@ export function describeMachines(ctx) {
         if (session && !written.get(session)?.complete)
             written.delete(session);
     });
-    ctx.inject(['systemPrompt'], ({ systemPrompt }) => void systemPrompt.section({ name: SECTION, order: config.prompt.order, text: '' }));
-    ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
-        const assembly = await next();
-        const session = remoteSessionOf(agent?.session);
-        if (!session)
-            return assembly;
-        return {
-            ...assembly,
-            sections: assembly.sections.map((section) => (section.name === SECTION ? { ...section, text: '{{remote_machine}}' } : section)),
-            variables: { ...assembly.variables, remote_machine: await sectionFor(session) },
-        };
-    });
+    addSection(ctx, 'dshremote:machine', 'remote_machine', (session) => session && sectionFor(session));
 }

@@ -7,6 +7,9 @@ export function closeProbes(session) {
     session.probes = undefined;
 }
 export async function probe(session, probes, path, signal) {
+    const snapshot = probes.answers.size === 0 && probes.after?.latest?.snapshot;
+    if (snapshot)
+        learn(probes, JSON.parse(snapshot.toString()));
     while (probes.failure === undefined && !probes.answers.has(path) && probes.fetching)
         await probes.fetching.catch(() => { });
     if (probes.failure === undefined && !probes.answers.has(path)) {
@@ -29,13 +32,15 @@ export async function probeWorkingFolder(session, inTool, path, signal) {
         session.lasting.set(path, { info });
     return info ?? undefined;
 }
+function learn(probes, answers) {
+    for (const [path, probed] of Object.entries(answers))
+        probes.answers.set(path, probed);
+}
 async function fetchAnswers(session, probes, path, signal) {
     const request = { workspace: session.dir, session: session.id, after: probes.after, path };
     probes.after = undefined;
     try {
-        const { result } = await service.ask('probe', request, signal);
-        for (const [name, probed] of Object.entries(result))
-            probes.answers.set(name, probed);
+        learn(probes, (await service.ask('probe', request, signal)).result);
     }
     catch (error) {
         if (signal?.aborted)
@@ -48,7 +53,7 @@ export function fetchSkills(session, probes, entries) {
         const path = type === 'directory' ? `${target.displayPath}/SKILL.md` : target.displayPath;
         if (!path.endsWith('.md'))
             continue;
-        const request = { workspace: session.dir, session: session.id, toolCall: 'skills', cwd: '.', path };
+        const request = { workspace: session.dir, session: session.id, toolCall: 'skills', earlyRead: true, cwd: '.', path };
         probes.ahead.set(path, service.ask('resolve', request).then(({ result }) => result, () => undefined));
     }
 }

@@ -12,6 +12,10 @@ export async function ask(caller, operation, request, signal) {
         throw fileError(error, operation, signal);
     }
 }
+export async function resolve(caller, request, signal) {
+    const { result, first } = await ask(caller, 'resolve', request, signal);
+    return result.hasText ? { ...result, text: first.toString() } : result;
+}
 export async function* streamText(caller, file, signal) {
     let abandon;
     try {

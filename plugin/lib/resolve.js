@@ -8,6 +8,7 @@ import { probe, probeWorkingFolder } from './probes.js';
 import { leavesTheMachine } from './project-root.js';
 import * as remote from './remote-fs.js';
 import { anchors } from './runtime.js';
+import { findForSkillMenu } from './skill-menu.js';
 import { fileError, fileOf, spell, targetOf, withSlashes } from './target.js';
 const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skill', 'apply_patch', 'present']);
 const SAVING_TOOLS = new Set(['write', 'edit']);
@@ -34,21 +35,32 @@ export async function resolveRemote(ctx, local, path, opts) {
             return probed;
     }
     const { tool } = caller;
-    const find = async (guess) => (await remote.ask(caller, 'resolve', { ...route, guess }, opts?.signal)).result;
-    let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && isFilePath);
-    if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
-        result = await find(false);
-    }
+    const ahead = caller.agent || opts?.cwd !== undefined || opts?.signal ? undefined : findForSkillMenu(path);
+    const result = await (ahead ?? (tool && isFilePath ? findToolsFile(caller, tool, route, opts?.signal) : remote.resolve(caller, route, opts?.signal)));
     if (tool && isFilePath)
         touchedPaths.set(tool.exec, result.target.path);
     const anchor = caller.agent ? undefined : anchors.locate(route.workspace);
     const target = targetOf(result.target, anchor);
     if (anchor)
         spellings.set(target, anchor);
-    if (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name))) {
-        findings.set(target, { owner: tool, info: result.info, guessed: result.target.guessed });
+    if (ahead || (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name)))) {
+        findings.set(target, { owner: tool, info: result.info, text: result.text, guessed: result.target.guessed });
     }
     return target;
+}
+async function findToolsFile(caller, { exec }, route, signal) {
+    const { session } = caller;
+    const spelling = `${route.cwd}\0${route.path}`;
+    if (SAVING_TOOLS.has(exec.name)) {
+        const earlier = signal?.aborted ? undefined : session?.resolved.get(spelling);
+        const guess = earlier ? { target: { ...earlier, guessed: true }, info: null } : await remote.resolve(caller, { ...route, guess: true }, signal);
+        if (exec.name !== 'edit' || session?.seen.has(targetOf(guess.target).targetKey))
+            return guess;
+    }
+    const found = await remote.resolve(caller, { ...route, withText: exec.name === 'read' }, signal);
+    if (found.target.path === route.path || found.target.path.endsWith(`/${route.path}`))
+        session?.resolved.set(spelling, found.target);
+    return found;
 }
 export async function routeOf(ctx, local, caller, path, cwd, signal) {
     const folders = await foldersOf(ctx, local, caller, path, cwd);
@@ -84,7 +96,7 @@ async function resolveWorkingFolder(caller, session, route, signal) {
         (await probeWorkingFolder(session, caller.tool !== undefined, place.path, signal).catch((error) => Promise.reject(fileError(error, 'resolve', signal))));
     const found = known
         ? { target: { machine: place.machine, path: place.path, real: place.path }, info: known }
-        : (await remote.ask(caller, 'resolve', route, signal)).result;
+        : await remote.resolve(caller, route, signal);
     if (!anchors.locate(spell(session.place, found.target.real))) {
         throw new FsError(`cannot work in "${found.target.real}": an imported workspace cannot be left; add that folder as a workspace`, 'FS_PERMISSION_DENIED');
     }
@@ -120,9 +132,11 @@ export function open(ctx, target) {
         return undefined;
     const caller = callerOf(ctx);
     const finding = findings.get(target);
+    if (finding && !finding.owner)
+        findings.delete(target);
     if (finding?.guessed)
         return { caller, file: { ...file, guessed: true } };
     if (!finding || finding.owner !== (caller.access ?? caller.tool ?? caller.session?.probes))
         return { caller, file };
-    return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info };
+    return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info, text: finding.text };
 }

@@ -21,6 +21,14 @@ export class ServiceError extends Error {
         this.errno = errno;
     }
 }
+export class ToolTag {
+    static count = 0;
+    id = String(++ToolTag.count);
+    latest;
+    toJSON() {
+        return this.id;
+    }
+}
 class Connection {
     session;
     exited;
@@ -74,11 +82,14 @@ class Connection {
 }
 export class Call {
     result;
+    snapshot;
     connection;
     stream;
     received;
     constructor(connection, operation, request, body) {
         this.connection = connection;
+        if ('toolCall' in request && request.toolCall instanceof ToolTag)
+            request.toolCall.latest = this;
         const head = Buffer.from(`${JSON.stringify(request)}\n`);
         const length = body instanceof Readable ? {} : { 'content-length': head.length + (body?.length ?? 0) };
         this.stream = connection.session.request({ ':method': 'POST', ':path': `/${operation}`, 'dshremote-version': version, ...length });
@@ -106,7 +117,10 @@ export class Call {
                     this.result = JSON.parse(data.toString());
                     return;
                 }
-                yield { stream: kind === '1' ? 1 : 2, data };
+                if (kind === 'S')
+                    this.snapshot = data;
+                else
+                    yield { stream: kind === '1' ? 1 : 2, data };
             }
             throw await this.connection.stopped();
         }

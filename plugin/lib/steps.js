@@ -1,11 +1,12 @@
 import { callerOf, remoteSessionOf, toolCalls } from './caller.js';
 import { closeProbes, openProbes } from './probes.js';
 import { service } from './runtime.js';
+import { ToolTag } from './service.js';
 import { followSkills } from './skills.js';
 import { fileOf } from './target.js';
 const TIMED_TOOLS = new Set(['bash', 'glob', 'grep']);
 const PRIVATE_FILE_SYSTEM = "this agent's preset has a file system of its own, which would act on this computer: use the standard preset in a remote workspace";
-let toolCallCount = 0;
+let stepCount = 0;
 async function prepare(session, signal) {
     const { result } = await service.ask('prepare', { workspace: session.dir, recheck: session.refused }, signal);
     session.refused = false;
@@ -31,6 +32,7 @@ export function followSteps(ctx) {
         const session = remoteSessionOf(agent.session);
         if (!session)
             return next();
+        session.reads = undefined;
         if (!session.probes)
             openProbes(session);
         return checkSkills(session, signal).then(next).finally(() => closeProbes(session));
@@ -39,6 +41,8 @@ export function followSteps(ctx) {
         const session = remoteSessionOf(source);
         if (session && event.type === 'turn/start')
             openProbes(session);
+        if (session && event.type === 'assistant/message')
+            beginStep(session, event.data.message.content);
         if (session && event.type === 'turn/end')
             closeProbes(session);
     });
@@ -53,6 +57,17 @@ export function followSteps(ctx) {
     ctx.on('fs/write-intent', refuseLocalSave, { prepend: true });
     ctx.on('fs/edit-intent', refuseLocalSave, { prepend: true });
 }
+function beginStep(session, answer) {
+    const calls = answer.filter((block) => block.type === 'tool-call');
+    session.step = ++stepCount;
+    session.reads = calls.every(({ name }) => name === 'read') ? { tag: new ToolTag(), unstarted: calls.length } : undefined;
+}
+function startTool(session, exec) {
+    if (exec.name !== 'read' || session.reads?.unstarted === 0)
+        session.reads = undefined;
+    const { reads } = session;
+    return { tag: reads?.tag ?? new ToolTag(), earlyRead: reads !== undefined && --reads.unstarted > 0, exec, ended: false, routed: false };
+}
 function reachedFiles(exec, result) {
     if (!result.isError)
         return true;
@@ -60,7 +75,7 @@ function reachedFiles(exec, result) {
     return !exec.signal.aborted && info?.code !== 'INVALID_ARGS' && !/^Parameter `|^path must be|is not an absolute path/.test(message);
 }
 async function runTool(session, exec, next) {
-    const tool = { id: String(++toolCallCount), exec, ended: false, routed: false };
+    const tool = startTool(session, exec);
     closeProbes(session);
     try {
         if (TIMED_TOOLS.has(exec.name))
@@ -72,6 +87,6 @@ async function runTool(session, exec, next) {
     }
     finally {
         tool.ended = true;
-        openProbes(session, tool.id);
+        openProbes(session, tool.tag);
     }
 }

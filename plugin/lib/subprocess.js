@@ -10,6 +10,7 @@ import { localCommand, unmark } from './marker.js';
 import { findOnMachine, machineEnvironment, noteLocalProgram, onMachine } from './programs.js';
 import { RemoteProcess } from './remote-process.js';
 import { anchors } from './runtime.js';
+import { within } from './target.js';
 import { RemoteTerminal } from './terminal.js';
 const UNCONFINED = { mode: 'danger-full-access' };
 const TERMINALS_OFF = 'terminals on machines are switched off: set `terminals: true` in the config of the dshremote plugin, or use a preset with the plain bash tool';
@@ -96,7 +97,7 @@ function ownerOf(ctx, sessionId) {
     return agent === caller.agent ? caller : { agent, session: remoteSessionOf(agent?.session) };
 }
 function inWorkspace({ session }, cwd) {
-    return session !== undefined && posix.isAbsolute(cwd) && posix.relative(session.place.path, cwd).split('/')[0] !== '..';
+    return session !== undefined && posix.isAbsolute(cwd) && within(session.place.path, cwd);
 }
 function workdirOf(spec, caller, workspace) {
     const workdir = argumentOf(caller, 'workdir');

@@ -3,12 +3,18 @@ import { FsError } from '@deepseek-ai/dsh-fs';
 import { anchors } from './runtime.js';
 import { ServiceError } from './service.js';
 const KEY = '\0dshremote\0';
+const remotePaths = new WeakMap();
 export function targetOf(file, anchor) {
-    return { targetKey: `${KEY}${file.machine}\0${file.real}`, displayPath: anchor ? spell(anchor, file.path) : file.path };
+    const target = { targetKey: `${KEY}${file.machine}\0${file.real}`, displayPath: anchor ? spell(anchor, file.path) : file.path };
+    remotePaths.set(target, file.path);
+    return target;
+}
+export function within(dir, path) {
+    return posix.relative(dir, path).split('/')[0] !== '..';
 }
 export function spell({ top }, path) {
     const rest = posix.relative(top.path, path);
-    return rest.split('/')[0] === '..' || (sep === '\\' && rest.includes(sep)) ? path : join(top.dir, rest);
+    return !within(top.path, path) || (sep === '\\' && rest.includes(sep)) ? path : join(top.dir, rest);
 }
 export function withSlashes(path) {
     return sep === '\\' && /^\\(?!\\)/.test(path) ? path.replaceAll('\\', '/') : path;
@@ -18,11 +24,12 @@ export function unspell(text, { top }) {
     const paths = rests.map((rest) => (sep === '/' ? rest : rest.replace(/^\\[^\n"<>]*/, (names) => names.replaceAll('\\', '/'))));
     return before + paths.map((rest) => (top.path === '/' && rest.startsWith('/') ? rest : top.path + rest)).join('');
 }
-export function fileOf({ targetKey, displayPath }) {
+export function fileOf(target) {
+    const { targetKey, displayPath } = target;
     if (!targetKey.startsWith(KEY))
         return undefined;
     const [machine = '', real = ''] = targetKey.slice(KEY.length).split('\0');
-    return { machine, real, path: anchors.locate(displayPath)?.path ?? displayPath };
+    return { machine, real, path: remotePaths.get(target) ?? anchors.locate(displayPath)?.path ?? displayPath };
 }
 export function fileError(error, verb, signal) {
     if (signal?.aborted && error === signal.reason)

@@ -3,12 +3,8 @@ import { existsSync } from 'node:fs';
 import { release, userInfo } from 'node:os';
 import { posix } from 'node:path';
 import { promisify } from 'node:util';
-import { remoteSessionOf } from './caller.js';
 import { config } from './config.js';
-const SECTION = 'dshremote:wsl';
-function quote(fact) {
-    return JSON.stringify(fact.slice(0, 100));
-}
+import { addSection, quote } from './section.js';
 function commonLines({ name, automountRoot }) {
     const share = `Windows sees its /home as \\\\wsl.localhost\\${quote(name).slice(1, -1) || 'DISTRIBUTION'}\\home.`;
     const proxy = 'Behind a proxy, Node 24 heeds HTTP_PROXY and HTTPS_PROXY only with NODE_USE_ENV_PROXY=1.';
@@ -45,15 +41,5 @@ export function describeLocalWsl(ctx) {
     if (!config.prompt.enabled || when === 'never' || (when === 'wsl' && !insideWsl()))
         return;
     const text = describeThisDistribution().catch(() => '');
-    ctx.inject(['systemPrompt'], ({ systemPrompt }) => void systemPrompt.section({ name: SECTION, order: config.prompt.order, text: '' }));
-    ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
-        const assembly = await next();
-        if (remoteSessionOf(agent?.session))
-            return assembly;
-        return {
-            ...assembly,
-            sections: assembly.sections.map((section) => (section.name === SECTION ? { ...section, text: '{{local_wsl}}' } : section)),
-            variables: { ...assembly.variables, local_wsl: await text },
-        };
-    });
+    addSection(ctx, 'dshremote:wsl', 'local_wsl', (session) => (session ? undefined : text));
 }

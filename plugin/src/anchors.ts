@@ -23,10 +23,11 @@ export function dshHome(): string {
 /** Resolves the links in the part of a path that exists. */
 export function canonical(path: string): string {
   try {
-    return realpathSync.native(path)
+    if (existsSync(path)) return realpathSync.native(path) // Asking first is far cheaper than an exception.
   } catch {
-    return dirname(path) === path ? path : join(canonical(dirname(path)), basename(path))
+    // It is out of reach, or has just gone.
   }
+  return dirname(path) === path ? path : join(canonical(dirname(path)), basename(path))
 }
 
 /** The names that lead from `dir` down to `path`, if it lies there. */
@@ -34,6 +35,12 @@ export function below(dir: string, path: string): string[] | undefined {
   const rest = relative(dir, path)
   if (rest === '..' || rest.startsWith(`..${sep}`) || isAbsolute(rest)) return undefined
   return rest === '' ? [] : rest.split(sep)
+}
+
+/** `below`, for two resolved paths, at a fraction of its cost where names do not ignore case. */
+function namesBelow(dir: string, path: string): string[] | undefined {
+  if (sep !== '/') return below(dir, path)
+  return path.startsWith(`${dir}/`) ? path.slice(dir.length + 1).split('/') : undefined
 }
 
 export class Anchors {
@@ -47,11 +54,12 @@ export class Anchors {
 
   /** Goes by spelling. Undefined means local. */
   locate(path: string): Place | undefined {
+    const absolute = resolve(path)
     for (const mirror of this.mirrors) {
-      const [machine, ...names] = below(mirror, path) ?? []
-      if (machine !== undefined) return mirrored(join(mirror, machine), machine, names)
+      const [machine, ...names] = namesBelow(mirror, absolute) ?? []
+      if (machine !== undefined) return mirrored(mirror + sep + machine, machine, names)
     }
-    return existsSync(this.records) ? this.adopted(resolve(path)) : undefined
+    return existsSync(this.records) ? this.adopted(absolute) : undefined
   }
 
   private adopted(path: string): Place | undefined {
@@ -66,12 +74,8 @@ export class Anchors {
 }
 
 function mirrored(top: string, machine: string, names: string[]): Place {
-  let dir = top
-  const plain = names.map((name) => {
-    dir = join(dir, name)
-    // Only the folders that we made are escaped. DSH appends the rest as the model wrote it.
-    return name.includes('%') && existsSync(dir) ? unescapeName(name) : name
-  })
+  // Only the folders that we made are escaped. DSH appends the rest as the model wrote it.
+  const plain = names.map((name, at) => (name.includes('%') && existsSync(join(top, ...names.slice(0, at + 1))) ? unescapeName(name) : name))
   return { machine, path: `/${plain.join('/')}`, top: { dir: top, path: '/' } }
 }
 

@@ -8,6 +8,8 @@ import type { FsInfo } from '@deepseek-ai/dsh-fs'
 import type { ToolExecution } from '@deepseek-ai/dsh-tools'
 import { canonical, type Place } from './anchors.js'
 import { anchors } from './runtime.js'
+import type { ToolTag } from './service.js'
+import type { RemoteFile } from './target.js'
 
 /** The machine's sandbox, as the Go package `confine` describes it. */
 export interface Confinement {
@@ -35,8 +37,8 @@ export interface Probed {
 
 /** The time between two tool calls in which DSH looks for instructions and skills. */
 export interface ProbeWindow {
-  /** The tool call whose reply brought the answers, until they have been fetched. */
-  after?: string
+  /** The tool call that ended just now, until the service has been asked. */
+  after?: ToolTag
   answers: Map<string, Probed>
   fetching?: Promise<void>
   /** The machine's skill files, asked for together before DSH reads them one by one. */
@@ -54,6 +56,12 @@ export interface RemoteSession {
   spills: Set<string>
   /** The keys of the files that it has read or saved. */
   seen: Set<string>
+  /** Where its tools' paths led when they were last resolved, by folder and spelling. */
+  resolved: Map<string, RemoteFile>
+  /** Grows with each answer of the model. */
+  step?: number
+  /** Set if this step only reads files. Those calls run together, and one snapshot serves them all. */
+  reads?: { tag: ToolTag; unstarted: number }
   probes?: ProbeWindow
   /** The last answers about ".git" and the working folder. Without them, one failed step would drop the instructions or end the turn. */
   lasting: Map<string, Probed>
@@ -66,7 +74,9 @@ export interface RemoteSession {
 }
 
 export interface ToolCall {
-  id: string
+  tag: ToolTag
+  /** Whether a later read of the same step will take the snapshot. */
+  earlyRead: boolean
   exec: ToolExecution
   ended: boolean
   /** Whether the tool has used our file system. */
@@ -100,7 +110,7 @@ export function remoteSessionOf(session: Agent['session'] | undefined): RemoteSe
   if (!sessions.has(session)) {
     const dir = canonical(session.header.cwd)
     const place = anchors.locate(dir)
-    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), lasting: new Map() })
+    sessions.set(session, place && { id: session.header.id, dir, place, spills: new Set(), seen: new Set(), resolved: new Map(), lasting: new Map() })
   }
   return sessions.get(session)
 }
@@ -123,22 +133,26 @@ export function callerOf(ctx: Context): Caller {
   return { agent: acting, session: remoteSessionOf(acting?.session), tool: own, access }
 }
 
-/** Kept, because looking a service up costs more than all else in a local call. */
+/** Kept, and without its proxy, because either step costs more than all else in a local call. */
 let agents: Context['agents'] | undefined
 
 function initiator(ctx: Context): Agent | undefined {
   const kept = agents
   try {
-    return (agents ??= ctx.get('agents'))?.currentInitiator()
+    return (agents ??= withoutProxy(ctx.get('agents')))?.currentInitiator()
   } catch {
     agents = undefined // It has been replaced, or DSH is shutting down.
     return kept && initiator(ctx)
   }
 }
 
+function withoutProxy<Service extends object>(service: Service | undefined): Service | undefined {
+  return service && ((Reflect.get(service, Symbol.for('cordis.original')) as Service | undefined) ?? service)
+}
+
 /** What tells the service whose call it is. */
-export function tagOf({ session, tool }: Caller): { workspace?: string; origin?: string; session?: string; toolCall?: string } {
-  return { workspace: session?.dir, origin: session?.dir, session: session?.id, toolCall: tool?.id }
+export function tagOf({ session, tool }: Caller): object {
+  return { workspace: session?.dir, origin: session?.dir, session: session?.id, step: session?.step, toolCall: tool?.tag, earlyRead: tool?.earlyRead }
 }
 
 /** One of the arguments that the model gave the running tool. */

@@ -7,7 +7,7 @@ import type { RemoteSession } from './caller.js'
 import { changesSince, takeBaseline, type Access, type Baseline } from './repository.js'
 import { service } from './runtime.js'
 import { readSide, type Side } from './side.js'
-import { spell, type RemoteFile } from './target.js'
+import { spell, within, type RemoteFile } from './target.js'
 
 /** The event that tells the page of a list. */
 interface Announcer {
@@ -161,10 +161,6 @@ export class ChangeLog {
 function withoutGit(error: Error): undefined {
   service.log(`this turn's list of changed files will miss what commands changed: ${error.message}`)
   return undefined
-}
-
-function within(dir: string, path: string): boolean {
-  return posix.relative(dir, path).split('/')[0] !== '..'
 }
 
 function linesOf(side: Side): string[] {

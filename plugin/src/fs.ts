@@ -14,7 +14,7 @@ import { move, patch, type Hunks, type MoveOptions, type MoveOutcome } from './r
 import { findings, open, resolveRemote, routeOf, spellings, type LocalFiles } from './resolve.js'
 import type { ServiceError } from './service.js'
 import type { Side } from './side.js'
-import { fileOf, spell, targetOf, type RemoteFile } from './target.js'
+import { fileOf, spell, targetOf, within, type RemoteFile } from './target.js'
 import { refuseUnknownMethods } from './unknown-methods.js'
 import { watch } from './watch.js'
 
@@ -52,7 +52,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   override contains(parent: FsTarget, child: FsTarget): boolean {
     const [dir, file] = [fileOf(parent), fileOf(child)]
     if (!dir && !file) return super.contains(parent, child)
-    return dir !== undefined && dir.machine === file?.machine && posix.relative(dir.real, file.real).split('/')[0] !== '..'
+    return dir !== undefined && dir.machine === file?.machine && within(dir.real, file.real)
   }
 
   override async stat(target: FsTarget, signal?: AbortSignal): Promise<FsInfo | undefined> {
@@ -72,6 +72,7 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
   override async readText(target: FsTarget, signal?: AbortSignal): Promise<string> {
     const opened = open(this.ctx, target)
     if (!opened) return super.readText(target, signal)
+    if (opened.text !== undefined && !signal?.aborted) return opened.text
     return (await remote.ask(opened.caller, 'read', { target: opened.file, whole: true }, signal)).first.toString()
   }
 
@@ -161,7 +162,8 @@ export default class RoutingFileSystem extends SandboxedFileSystem {
     } catch (error) {
       if (((error as Error).cause as ServiceError | undefined)?.code !== 'MOVED') throw error
     }
-    const { result } = await remote.ask<remote.Found>(caller, 'resolve', { cwd: '.', path: save.file.path }, signal)
+    caller.session?.resolved.clear()
+    const result = await remote.resolve(caller, { cwd: '.', path: save.file.path }, signal)
     target.targetKey = targetOf(result.target).targetKey
     const rightGuard = await this.ctx.waterfall(guardEvent as 'fs/write-intent', target, caller.tool?.exec, () => undefined)
     return attempt(caller, { ...save, file: result.target }, rightGuard as Guard)

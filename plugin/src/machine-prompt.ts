@@ -1,18 +1,11 @@
 // The section of the system prompt that tells the model which machine it works on.
 
 import type { Context } from '@deepseek-ai/cordis'
-import type { PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
 import { remoteSessionOf, type Facts, type RemoteSession } from './caller.js'
 import { config } from './config.js'
 import { service } from './runtime.js'
+import { addSection, quote } from './section.js'
 import { distributionLines } from './wsl-prompt.js'
-
-const SECTION = 'dshremote:machine'
-
-/** A machine's own words, kept short and quoted. */
-function quote(fact: string): string {
-  return JSON.stringify(fact.slice(0, 100))
-}
 
 /** One line for each thing that the model should know of a machine. Nothing here may change from step to step. */
 function factLines(facts: Facts): string[] {
@@ -58,17 +51,5 @@ export function describeMachines(ctx: Context): void {
     if (session && !written.get(session)?.complete) written.delete(session)
   })
 
-  // DSH wants a section's text at once, so this one only holds the place, and is dropped while empty.
-  ctx.inject(['systemPrompt'], ({ systemPrompt }) => void systemPrompt.section({ name: SECTION, order: config.prompt.order, text: '' }))
-  ctx.on('system-prompt/assemble', async (_assembly, { agent }, next): Promise<PromptAssembly> => {
-    const assembly = await next()
-    const session = remoteSessionOf(agent?.session)
-    if (!session) return assembly
-    // Through a variable, because its value is not scanned for "{{" again.
-    return {
-      ...assembly,
-      sections: assembly.sections.map((section) => (section.name === SECTION ? { ...section, text: '{{remote_machine}}' } : section)),
-      variables: { ...assembly.variables, remote_machine: await sectionFor(session) },
-    }
-  })
+  addSection(ctx, 'dshremote:machine', 'remote_machine', (session) => session && sectionFor(session))
 }

@@ -1,12 +1,12 @@
 // Before each turn of the model, DSH looks for instructions and skills with dozens of calls, one
-// after another. The service has their answers from the last tool's reply, and hands them over at once.
+// after another. The last tool's reply brings their answers.
 
 import type { FsDirEntry, FsInfo } from '@deepseek-ai/dsh-fs'
 import type { Probed, ProbeWindow, RemoteSession } from './caller.js'
 import { service } from './runtime.js'
-import { ServiceError } from './service.js'
+import { ServiceError, type ToolTag } from './service.js'
 
-export function openProbes(session: RemoteSession, after?: string): void {
+export function openProbes(session: RemoteSession, after?: ToolTag): void {
   session.probes = { after, answers: new Map(), ahead: new Map() }
 }
 
@@ -16,6 +16,8 @@ export function closeProbes(session: RemoteSession): void {
 
 /** Null means absent. */
 export async function probe(session: RemoteSession, probes: ProbeWindow, path: string, signal?: AbortSignal): Promise<FsInfo | null> {
+  const snapshot = probes.answers.size === 0 && probes.after?.latest?.snapshot
+  if (snapshot) learn(probes, JSON.parse(snapshot.toString()))
   // Several parts of DSH probe at once, and the answer under way probably serves them all.
   while (probes.failure === undefined && !probes.answers.has(path) && probes.fetching) await probes.fetching.catch(() => {})
   if (probes.failure === undefined && !probes.answers.has(path)) {
@@ -36,12 +38,15 @@ export async function probeWorkingFolder(session: RemoteSession, inTool: boolean
   return info ?? undefined
 }
 
+function learn(probes: ProbeWindow, answers: Record<string, Probed>): void {
+  for (const [path, probed] of Object.entries(answers)) probes.answers.set(path, probed)
+}
+
 async function fetchAnswers(session: RemoteSession, probes: ProbeWindow, path: string, signal?: AbortSignal): Promise<void> {
   const request = { workspace: session.dir, session: session.id, after: probes.after, path }
   probes.after = undefined
   try {
-    const { result } = await service.ask<Record<string, Probed>>('probe', request, signal)
-    for (const [name, probed] of Object.entries(result)) probes.answers.set(name, probed)
+    learn(probes, (await service.ask<Record<string, Probed>>('probe', request, signal)).result)
   } catch (error) {
     if (signal?.aborted) throw error
     probes.failure = error
@@ -53,7 +58,8 @@ export function fetchSkills(session: RemoteSession, probes: ProbeWindow, entries
   for (const { type, target } of entries) {
     const path = type === 'directory' ? `${target.displayPath}/SKILL.md` : target.displayPath
     if (!path.endsWith('.md')) continue
-    const request = { workspace: session.dir, session: session.id, toolCall: 'skills', cwd: '.', path }
+    // As a tool's, the call brings the content, and as an early read no snapshot.
+    const request = { workspace: session.dir, session: session.id, toolCall: 'skills', earlyRead: true, cwd: '.', path }
     probes.ahead.set(path, service.ask('resolve', request).then(({ result }) => result, () => undefined))
   }
 }

@@ -10,9 +10,9 @@ import { whileListening, type Answer } from './service.js'
 import { fileError, targetOf, type RemoteFile } from './target.js'
 
 export interface Found {
-  name: string
   target: RemoteFile
   info: FsInfo | null
+  text?: string
 }
 
 interface Saved {
@@ -38,6 +38,12 @@ export async function ask<Result>(caller: Caller, operation: string, request: ob
   }
 }
 
+/** `withText` asks for a small file's text too, and `guess` for an answer from memory, which a save will check. */
+export async function resolve(caller: Caller, request: { workspace?: string; cwd: string; path: string; withText?: boolean; guess?: boolean }, signal?: AbortSignal): Promise<Found> {
+  const { result, first } = await ask<Found & { hasText?: boolean }>(caller, 'resolve', request, signal)
+  return result.hasText ? { ...result, text: first.toString() } : result
+}
+
 export async function* streamText(caller: Caller, file: RemoteFile, signal?: AbortSignal): AsyncGenerator<string> {
   let abandon: (() => void) | undefined
   try {
@@ -54,7 +60,7 @@ export async function* streamText(caller: Caller, file: RemoteFile, signal?: Abo
 }
 
 export async function listDir(caller: Caller, dir: RemoteFile, anchor: Place | undefined, signal?: AbortSignal): Promise<FsDirEntry[]> {
-  const { result } = await ask<Found[]>(caller, 'list', { target: dir }, signal)
+  const { result } = await ask<(Found & { name: string })[]>(caller, 'list', { target: dir }, signal)
   return result
     .toSorted((left, right) => byLocale(left.name, right.name))
     .map(({ name, target, info }) => ({

@@ -7,13 +7,14 @@ import type { Context } from '@deepseek-ai/cordis'
 import { FsError, type FsInfo, type FsTarget } from '@deepseek-ai/dsh-fs'
 import type { ToolExecution } from '@deepseek-ai/dsh-tools'
 import type { Place } from './anchors.js'
-import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type Facts, type RemoteSession } from './caller.js'
+import { argumentOf, callerOf, LOCAL_SESSION_REFUSAL, type Caller, type Facts, type RemoteSession, type ToolCall } from './caller.js'
 import { ESCAPE_REFUSAL, judge } from './local-files.js'
 import { anchorsOfPicture } from './pictures.js'
 import { probe, probeWorkingFolder } from './probes.js'
 import { leavesTheMachine } from './project-root.js'
 import * as remote from './remote-fs.js'
 import { anchors } from './runtime.js'
+import { findForSkillMenu } from './skill-menu.js'
 import { fileError, fileOf, spell, targetOf, withSlashes, type RemoteFile } from './target.js'
 
 /** These tools stat and read straight after they resolve, so one answer serves all three calls. */
@@ -22,8 +23,8 @@ const READING_TOOLS = new Set(['read', 'read_image', 'str_replace_editor', 'skil
 /** These tools only save, and a save checks where its path leads, so the service may guess. */
 const SAVING_TOOLS = new Set(['write', 'edit'])
 
-/** What `resolve` found out, for the tool call or the probes that asked. */
-export const findings = new WeakMap<FsTarget, { owner: object; info: FsInfo | null; guessed?: boolean }>()
+/** What `resolve` found out, for the tool call or the probes that asked. With no owner, it serves the page's next call. */
+export const findings = new WeakMap<FsTarget, { owner?: object; info: FsInfo | null; text?: string; guessed?: boolean }>()
 
 /** Through which anchor the GUI reached a target. */
 export const spellings = new WeakMap<FsTarget, Place>()
@@ -59,21 +60,32 @@ export async function resolveRemote(ctx: Context, local: LocalFiles, path: strin
   }
 
   const { tool } = caller
-  const find = async (guess: boolean): Promise<remote.Found> =>
-    (await remote.ask<remote.Found>(caller, 'resolve', { ...route, guess }, opts?.signal)).result
-  let result = await find(tool !== undefined && SAVING_TOOLS.has(tool.exec.name) && isFilePath)
-  // DSH refuses to edit a file that it has not seen, before any save could correct the guess.
-  if (result.target.guessed && tool?.exec.name === 'edit' && !caller.session?.seen.has(targetOf(result.target).targetKey)) {
-    result = await find(false)
-  }
+  const ahead = caller.agent || opts?.cwd !== undefined || opts?.signal ? undefined : findForSkillMenu(path)
+  const result = await (ahead ?? (tool && isFilePath ? findToolsFile(caller, tool, route, opts?.signal) : remote.resolve(caller, route, opts?.signal)))
   if (tool && isFilePath) touchedPaths.set(tool.exec, result.target.path)
   const anchor = caller.agent ? undefined : anchors.locate(route.workspace)
   const target = targetOf(result.target, anchor)
   if (anchor) spellings.set(target, anchor)
-  if (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name))) {
-    findings.set(target, { owner: tool, info: result.info, guessed: result.target.guessed })
+  if (ahead || (tool && (result.target.guessed || READING_TOOLS.has(tool.exec.name)))) {
+    findings.set(target, { owner: tool, info: result.info, text: result.text, guessed: result.target.guessed })
   }
   return target
+}
+
+/** Finds a tool's `file_path`, with as few calls as that tool allows. */
+async function findToolsFile(caller: Caller, { exec }: ToolCall, route: Route, signal?: AbortSignal): Promise<remote.Found> {
+  const { session } = caller
+  const spelling = `${route.cwd}\0${route.path}`
+  if (SAVING_TOOLS.has(exec.name)) {
+    const earlier = signal?.aborted ? undefined : session?.resolved.get(spelling)
+    const guess = earlier ? { target: { ...earlier, guessed: true }, info: null } : await remote.resolve(caller, { ...route, guess: true }, signal)
+    // DSH refuses to edit a file that it has not seen, before any save could correct the guess.
+    if (exec.name !== 'edit' || session?.seen.has(targetOf(guess.target).targetKey)) return guess
+  }
+  const found = await remote.resolve(caller, { ...route, withText: exec.name === 'read' }, signal)
+  // A save checks where a path leads, but not how it was translated, which a machine's settings may change.
+  if (found.target.path === route.path || found.target.path.endsWith(`/${route.path}`)) session?.resolved.set(spelling, found.target)
+  return found
 }
 
 /** Undefined means local. */
@@ -111,7 +123,7 @@ async function resolveWorkingFolder(caller: Caller, session: RemoteSession, rout
     (await probeWorkingFolder(session, caller.tool !== undefined, place.path, signal).catch((error: unknown) => Promise.reject(fileError(error, 'resolve', signal))))
   const found = known
     ? { target: { machine: place.machine, path: place.path, real: place.path }, info: known }
-    : (await remote.ask<remote.Found>(caller, 'resolve', route, signal)).result
+    : await remote.resolve(caller, route, signal)
   if (!anchors.locate(spell(session.place, found.target.real))) {
     throw new FsError(`cannot work in "${found.target.real}": an imported workspace cannot be left; add that folder as a workspace`, 'FS_PERMISSION_DENIED')
   }
@@ -143,12 +155,13 @@ async function resolveProbe(caller: Caller, session: RemoteSession, path: string
 }
 
 /** A remote target, with what its caller has just learned about it. */
-export function open(ctx: Context, target: FsTarget): { caller: Caller; file: RemoteFile; info?: FsInfo | null } | undefined {
+export function open(ctx: Context, target: FsTarget): { caller: Caller; file: RemoteFile; info?: FsInfo | null; text?: string } | undefined {
   const file = fileOf(target)
   if (!file) return undefined
   const caller = callerOf(ctx)
   const finding = findings.get(target)
+  if (finding && !finding.owner) findings.delete(target)
   if (finding?.guessed) return { caller, file: { ...file, guessed: true } }
   if (!finding || finding.owner !== (caller.access ?? caller.tool ?? caller.session?.probes)) return { caller, file }
-  return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info }
+  return { caller, file: { ...file, asOf: finding.info?.version }, info: finding.info, text: finding.text }
 }

@@ -43,6 +43,19 @@ export interface Answer<Result> {
   second: Buffer
 }
 
+/** Names a tool call in its requests. */
+export class ToolTag {
+  private static count = 0
+  /** Ours, since a model may reuse its own. */
+  private readonly id = String(++ToolTag.count)
+  /** Only this request's snapshot can be as of after the tool. */
+  latest: Call<unknown> | undefined
+
+  toJSON(): string {
+    return this.id
+  }
+}
+
 /** One running service. */
 class Connection {
   readonly session: ClientHttp2Session
@@ -106,6 +119,8 @@ class Connection {
 /** One call. Iterate it for its content; `result` is set once that has ended. */
 export class Call<Result> {
   result!: Result
+  /** The answers to DSH's next probes, as JSON. */
+  snapshot: Buffer | undefined
   private readonly connection: Connection
   private readonly stream: ClientHttp2Stream
   /** Settles when the service knows the call by its id. */
@@ -113,6 +128,7 @@ export class Call<Result> {
 
   constructor(connection: Connection, operation: string, request: object, body?: Uint8Array | Readable) {
     this.connection = connection
+    if ('toolCall' in request && request.toolCall instanceof ToolTag) request.toolCall.latest = this
     const head = Buffer.from(`${JSON.stringify(request)}\n`)
     // With a length, the service cannot take a cut upload for a whole one.
     const length = body instanceof Readable ? {} : { 'content-length': head.length + (body?.length ?? 0) }
@@ -142,7 +158,8 @@ export class Call<Result> {
           this.result = JSON.parse(data.toString())
           return
         }
-        yield { stream: kind === '1' ? 1 : 2, data }
+        if (kind === 'S') this.snapshot = data
+        else yield { stream: kind === '1' ? 1 : 2, data }
       }
       throw await this.connection.stopped()
     } finally {

@@ -3,10 +3,12 @@
 
 import type { Context } from '@deepseek-ai/cordis'
 import type { FsTarget } from '@deepseek-ai/dsh-fs'
+import type { ContentBlock } from '@deepseek-ai/dsh-llm'
 import type { ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
 import { callerOf, remoteSessionOf, toolCalls, type Facts, type RemoteSession, type ToolCall } from './caller.js'
 import { closeProbes, openProbes } from './probes.js'
 import { service } from './runtime.js'
+import { ToolTag } from './service.js'
 import { followSkills } from './skills.js'
 import { fileOf } from './target.js'
 
@@ -16,8 +18,7 @@ const TIMED_TOOLS = new Set(['bash', 'glob', 'grep'])
 const PRIVATE_FILE_SYSTEM =
   "this agent's preset has a file system of its own, which would act on this computer: use the standard preset in a remote workspace"
 
-/** A model may reuse its own ids. */
-let toolCallCount = 0
+let stepCount = 0
 
 async function prepare(session: RemoteSession, signal?: AbortSignal): Promise<void> {
   const { result } = await service.ask<Facts>('prepare', { workspace: session.dir, recheck: session.refused }, signal)
@@ -50,6 +51,7 @@ export function followSteps(ctx: Context): void {
     async ({ agent, signal }, next) => {
       const session = remoteSessionOf(agent.session)
       if (!session) return next()
+      session.reads = undefined
       if (!session.probes) openProbes(session)
       return checkSkills(session, signal).then(next).finally(() => closeProbes(session))
     },
@@ -59,6 +61,7 @@ export function followSteps(ctx: Context): void {
     const session = remoteSessionOf(source)
     // DSH 0.2 starts to probe before the first step, as it writes the prompt.
     if (session && event.type === 'turn/start') openProbes(session)
+    if (session && event.type === 'assistant/message') beginStep(session, event.data.message.content)
     if (session && event.type === 'turn/end') closeProbes(session)
   })
 
@@ -74,6 +77,19 @@ export function followSteps(ctx: Context): void {
   ctx.on('fs/edit-intent', refuseLocalSave, { prepend: true })
 }
 
+function beginStep(session: RemoteSession, answer: readonly ContentBlock[]): void {
+  const calls = answer.filter((block) => block.type === 'tool-call')
+  session.step = ++stepCount
+  session.reads = calls.every(({ name }) => name === 'read') ? { tag: new ToolTag(), unstarted: calls.length } : undefined
+}
+
+function startTool(session: RemoteSession, exec: ToolExecution): ToolCall {
+  // Another plugin may run a tool that the model did not ask for.
+  if (exec.name !== 'read' || session.reads?.unstarted === 0) session.reads = undefined
+  const { reads } = session
+  return { tag: reads?.tag ?? new ToolTag(), earlyRead: reads !== undefined && --reads.unstarted > 0, exec, ended: false, routed: false }
+}
+
 /** The editor stops before any file only for bad arguments or a cancel. */
 function reachedFiles(exec: ToolExecution, result: ToolExecutionResult): boolean {
   if (!result.isError) return true
@@ -82,7 +98,7 @@ function reachedFiles(exec: ToolExecution, result: ToolExecutionResult): boolean
 }
 
 async function runTool(session: RemoteSession, exec: ToolExecution, next: () => Promise<ToolExecutionResult>): Promise<ToolExecutionResult> {
-  const tool: ToolCall = { id: String(++toolCallCount), exec, ended: false, routed: false }
+  const tool = startTool(session, exec)
   closeProbes(session)
   try {
     if (TIMED_TOOLS.has(exec.name)) await prepare(session, exec.signal).catch((error: unknown) => (tool.failure = error))
@@ -91,6 +107,6 @@ async function runTool(session: RemoteSession, exec: ToolExecution, next: () => 
     return result
   } finally {
     tool.ended = true
-    openProbes(session, tool.id)
+    openProbes(session, tool.tag)
   }
 }

@@ -14,6 +14,7 @@ import { localCommand, unmark } from './marker.js'
 import { findOnMachine, machineEnvironment, noteLocalProgram, onMachine, type TerminalEnvironment } from './programs.js'
 import { RemoteProcess, type RemoteCommand } from './remote-process.js'
 import { anchors } from './runtime.js'
+import { within } from './target.js'
 import { RemoteTerminal, type TerminalSpec } from './terminal.js'
 
 const UNCONFINED = { mode: 'danger-full-access' } as const
@@ -117,7 +118,7 @@ function ownerOf(ctx: Context, sessionId?: string): Caller {
 
 /** Whether a bare path is the session's folder as the file system gave it out, or lies in it. */
 function inWorkspace({ session }: Caller, cwd: string): boolean {
-  return session !== undefined && posix.isAbsolute(cwd) && posix.relative(session.place.path, cwd).split('/')[0] !== '..'
+  return session !== undefined && posix.isAbsolute(cwd) && within(session.place.path, cwd)
 }
 
 /** DSH joins a relative `workdir` to the anchor, where enough ".." lead off the machine. */

@@ -18,18 +18,28 @@ export interface RemoteFile {
 // No local path holds a NUL, so a method that we do not know fails instead of touching this disk.
 const KEY = '\0dshremote\0'
 
+/** The remote path of each target that DSH has not copied. */
+const remotePaths = new WeakMap<FsTarget, string>()
+
 /**
  * The model must see remote paths. The GUI hands paths back with nothing to say whose they are, so
  * it gets them spelled through `anchor`.
  */
 export function targetOf(file: RemoteFile, anchor?: Place): FsTarget {
-  return { targetKey: `${KEY}${file.machine}\0${file.real}` as FsTargetKey, displayPath: anchor ? spell(anchor, file.path) : file.path }
+  const target = { targetKey: `${KEY}${file.machine}\0${file.real}` as FsTargetKey, displayPath: anchor ? spell(anchor, file.path) : file.path }
+  remotePaths.set(target, file.path)
+  return target
+}
+
+/** Whether a remote path is `dir`, or lies in it. */
+export function within(dir: string, path: string): boolean {
+  return posix.relative(dir, path).split('/')[0] !== '..'
 }
 
 export function spell({ top }: Place, path: string): string {
   const rest = posix.relative(top.path, path)
   // On Windows a backslash would lead to another file.
-  return rest.split('/')[0] === '..' || (sep === '\\' && rest.includes(sep)) ? path : join(top.dir, rest)
+  return !within(top.path, path) || (sep === '\\' && rest.includes(sep)) ? path : join(top.dir, rest)
 }
 
 /** On Windows, DSH's own `join` turns a remote path into one like \srv\app. */
@@ -45,10 +55,11 @@ export function unspell(text: string, { top }: Place): string {
 }
 
 /** Undefined for a local target. */
-export function fileOf({ targetKey, displayPath }: FsTarget): RemoteFile | undefined {
+export function fileOf(target: FsTarget): RemoteFile | undefined {
+  const { targetKey, displayPath } = target
   if (!targetKey.startsWith(KEY)) return undefined
   const [machine = '', real = ''] = targetKey.slice(KEY.length).split('\0')
-  return { machine, real, path: anchors.locate(displayPath)?.path ?? displayPath }
+  return { machine, real, path: remotePaths.get(target) ?? anchors.locate(displayPath)?.path ?? displayPath }
 }
 
 /** Turns the service's error into the one that DSH's own provider throws. */

@@ -6,17 +6,11 @@ import { release, userInfo } from 'node:os'
 import { posix } from 'node:path'
 import { promisify } from 'node:util'
 import type { Context } from '@deepseek-ai/cordis'
-import type { PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
-import { remoteSessionOf, type Facts } from './caller.js'
+import type { Facts } from './caller.js'
 import { config } from './config.js'
-
-const SECTION = 'dshremote:wsl'
+import { addSection, quote } from './section.js'
 
 type Distribution = NonNullable<Facts['wsl']>
-
-function quote(fact: string): string {
-  return JSON.stringify(fact.slice(0, 100))
-}
 
 function commonLines({ name, automountRoot }: Distribution): string[] {
   const share = `Windows sees its /home as \\\\wsl.localhost\\${quote(name).slice(1, -1) || 'DISTRIBUTION'}\\home.`
@@ -58,17 +52,5 @@ export function describeLocalWsl(ctx: Context): void {
   const { when } = config.wsl
   if (!config.prompt.enabled || when === 'never' || (when === 'wsl' && !insideWsl())) return
   const text = describeThisDistribution().catch(() => '')
-
-  // This holds the place, and is dropped while empty.
-  ctx.inject(['systemPrompt'], ({ systemPrompt }) => void systemPrompt.section({ name: SECTION, order: config.prompt.order, text: '' }))
-  ctx.on('system-prompt/assemble', async (_assembly, { agent }, next): Promise<PromptAssembly> => {
-    const assembly = await next()
-    if (remoteSessionOf(agent?.session)) return assembly
-    // Through a variable, because its value is not scanned for "{{" again.
-    return {
-      ...assembly,
-      sections: assembly.sections.map((section) => (section.name === SECTION ? { ...section, text: '{{local_wsl}}' } : section)),
-      variables: { ...assembly.variables, local_wsl: await text },
-    }
-  })
+  addSection(ctx, 'dshremote:wsl', 'local_wsl', (session) => (session ? undefined : text))
 }
