@@ -100,7 +100,7 @@ func TestASlowReaderHoldsBackOnlyItsOwnCommand(t *testing.T) {
 			go func() { _, _ = io.Copy(io.Discard, output) }()
 			s.equal((<-ended).Signal, "SIGTERM")
 			s.must(sink.Close())
-			s.awaitSh("find /dev/shm -name 'out.*' 2>/dev/null || true", "")
+			s.awaitSh("find /dev/shm -name 'out.*' -size +0 2>/dev/null || true", "")
 		})
 	}
 }

@@ -1,10 +1,8 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -90,18 +88,6 @@ func (b Bulk) DownloadRange(ctx context.Context, file string, offset, length int
 	return err
 }
 
-func (b Bulk) upload(ctx context.Context, stage string, content io.Reader) (size int64, err error) {
-	source := &watchedReader{Reader: content}
-	err = b.withFile(ctx, stage+"/new", os.O_WRONLY|os.O_CREATE|os.O_EXCL, func(staged *sftp.File) error {
-		size, err = staged.ReadFromWithConcurrency(source, writesInFlight)
-		return cmp.Or(source.err, err)
-	})
-	if errors.Is(err, errNoSFTP) {
-		return b.uploadPieces(ctx, stage, source)
-	}
-	return size, err
-}
-
 // ProbeSFTP reports whether SFTP sees witness, a file that only this connection's
 // shell knows of. A NAS or a bastion may show SFTP another tree.
 func ProbeSFTP(ctx context.Context, conn transport.Conn, witness string) (bool, error) {
@@ -119,22 +105,6 @@ func ProbeSFTP(ctx context.Context, conn transport.Conn, witness string) (bool, 
 		}
 	}
 	return err == nil, context.Cause(ctx)
-}
-
-// watchedReader keeps the failure of a source, because pkg/sftp takes
-// io.ErrUnexpectedEOF, which is how a cut stream ends, for a clean end.
-type watchedReader struct {
-	io.Reader
-	err error
-}
-
-func (r *watchedReader) Read(buffer []byte) (int, error) {
-	count, err := r.Reader.Read(buffer)
-	if err != nil && err != io.EOF {
-		r.err = fmt.Errorf("the content could not be read to its end: %w", err)
-		return count, r.err
-	}
-	return count, err
 }
 
 func (b Bulk) withFile(ctx context.Context, file string, flags int, use func(*sftp.File) error) error {

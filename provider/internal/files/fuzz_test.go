@@ -31,7 +31,7 @@ func FuzzAnswers(f *testing.F) {
 				t.Fatalf("accepted %+v", state)
 			}
 		}
-		if outcome, err := (Save{Real: "/f"}).outcome(reply, "/stage"); err == nil {
+		if outcome, err := (Save{Real: "/f"}).outcome(reply, stage{path: "/stage"}); err == nil {
 			check(outcome.State)
 		}
 		listing, _ := ParseListing(reply)

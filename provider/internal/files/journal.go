@@ -69,8 +69,8 @@ func (r *record) around(steps, conclude, trailer string) string {
 }
 
 // recall finds out how a commit ended that was never answered.
-func (s Save) recall(ctx context.Context, r *record, stage string) (Outcome, error) {
-	script := shell.Command("recall_save", r.file, r.id, stage)
+func (s Save) recall(ctx context.Context, r *record, stage stage) (Outcome, error) {
+	script := shell.Command("recall_save", r.file, r.id, stage.path)
 	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
 		reply, err := s.Journal.Ask(ctx, script+Look(s.Real, 0))
 		late := time.Since(start) > commitPatience
@@ -83,7 +83,7 @@ func (s Save) recall(ctx context.Context, r *record, stage string) (Outcome, err
 		case reply.Has("running 0"), reply.Has("running ") && !late:
 			continue
 		case reply.Has("kept"):
-			return Outcome{}, fmt.Errorf("%w. It may also be partly written; its whole new content is then in %q", ErrUnknownOutcome, stage)
+			return Outcome{}, fmt.Errorf("%w. It may also be partly written; its whole new content is then in %q", ErrUnknownOutcome, stage.kept())
 		case reply.Has("forgotten") && s.stillExpected(reply):
 			return Outcome{}, ErrNotSaved
 		case reply.Has("forgotten"), reply.Has("running "), reply.Has("ended "):

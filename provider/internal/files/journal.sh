@@ -8,13 +8,17 @@
 # begin_save RECORD ID: we write and then look for the veto, and recall_save does
 # the reverse, so one of us sees the other.
 begin_save() {
-	if echo "$2 $$" >"$1"; then
+	if privately open_record "$@"; then
 		[ -e "$1.veto" ] || return 0
 		echo 1 >>"$1"
 	fi
 	section unrecorded
 	return 1
 } 2>/dev/null
+
+open_record() {
+	echo "$2 $$" >"$1"
+}
 
 # note_status RECORD: passes the last command's status on.
 note_status() {
@@ -47,5 +51,5 @@ recall_save() {
 		section "ended 1"
 	fi
 	discard "$3"
-	[ ! -e "$3" ] || section kept
+	[ ! -e "$3.kept" ] || section kept
 } 2>/dev/null

@@ -18,13 +18,17 @@ import (
 var (
 	//go:embed look.sh
 	lookSource string
+	//go:embed pin.sh
+	pinSource string
 	//go:embed save.sh
 	saveSource string
+	//go:embed overwrite.sh
+	overwriteSource string
 
 	// LookLibrary is what a shell needs for snapshots.
 	LookLibrary = shell.Library(lookSource)
 	// Library is what it needs for everything.
-	Library = LookLibrary + shell.Library(saveSource) + shell.Library(journalSource)
+	Library = LookLibrary + shell.Library(pinSource+saveSource+overwriteSource+uploadSource+journalSource)
 )
 
 // InlineRead is the most content that a look brings along. More would hold up

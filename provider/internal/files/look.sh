@@ -10,6 +10,16 @@ else
 	stat_flag=-f stat_name=%N stat_format='%Xp %Mp%03Lp %u %g %l %z %d %i - %Fm +0000 - %Fc +0000'
 fi
 
+# shellcheck disable=SC3013 # Every sh that we meet has -ef.
+if [ "/proc/$$/fd/8" -ef /dev/null ] 8</dev/null; then has_proc=yes; else has_proc=; fi
+
+# enter FOLDER: sets $PWD to its real path. bash works that out from the name, which
+# may lead elsewhere by then, so the kernel is asked.
+enter() {
+	cd -P -- "$1" || return
+	[ -z "$has_proc" ] || cd -P /proc/self/cwd || return
+} 2>/dev/null
+
 # resolve PATH: sets $real to the real path of the part that exists, plus the rest.
 resolve() {
 	real=$1 rest=
@@ -27,18 +37,20 @@ resolve() {
 		*) real=${real%/*}/$link ;;
 		esac
 	done
-	if ! cd -P -- "$real" 2>/dev/null; then
+	if ! enter "$real"; then
 		rest=/${real##*/}$rest
-		cd -P -- "${real%/*}/" 2>/dev/null || return
+		enter "${real%/*}/" || return
 	fi
 	real=${PWD%/}$rest
 	# A path may start with two slashes, and some shells keep them.
 	real=/${real#"${real%%[!/]*}"}
 }
 
-# version PATH: sets $info to the file's version, or fails with stat's complaint in it.
+# version PATH [STATUS]: sets $info to the file's version, or fails with stat's complaint
+# in it. STATUS is its line from a stat of several files.
 version() {
-	info=$(stat -L "$stat_flag" "$stat_format" -- "$1" 2>&1) || return
+	info=$2
+	[ -n "$info" ] || info=$(stat -L "$stat_flag" "$stat_format" -- "$1" 2>&1) || return
 	case $info in
 	# BSD's stat falls back to the link itself.
 	a*) info='stat: No such file or directory' && return 1 ;;
@@ -103,7 +115,7 @@ look_at_link() {
 list() {
 	look "$1" 0
 	[ -d "$1" ] || return 0
-	if [ ! -r "$1" ] || ! cd -P -- "$1" 2>/dev/null; then
+	if [ ! -r "$1" ] || ! enter "$1"; then
 		section forbidden
 		return
 	fi

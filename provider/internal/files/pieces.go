@@ -17,7 +17,10 @@ import (
 // piecesInFlight keeps the link busy, and lets other calls in between.
 const piecesInFlight = 3
 
-var errReplaced = errors.New("the file was replaced or cut short while it was read: read it again")
+var (
+	errReplaced   = errors.New("the file was replaced or cut short while it was read: read it again")
+	errStageMoved = errors.New("its folder or its staged copy was moved during the save, and the file is as it was: save it again")
+)
 
 type piece struct {
 	offset, length int64
@@ -75,7 +78,7 @@ func (p piece) content(identity *string) ([]byte, error) {
 	return data[:min(int64(len(data)), p.length)], nil
 }
 
-func (b Bulk) uploadPieces(ctx context.Context, stage string, source io.Reader) (size int64, err error) {
+func (b Bulk) uploadPieces(ctx context.Context, aim string, source io.Reader) (size int64, err error) {
 	senders, sending := errgroup.WithContext(ctx)
 	senders.SetLimit(piecesInFlight)
 	buffer := make([]byte, inlineWrite)
@@ -83,11 +86,12 @@ func (b Bulk) uploadPieces(ctx context.Context, stage string, source io.Reader) 
 		var count int
 		count, err = io.ReadFull(source, buffer)
 		size += int64(count)
-		script := "{\n" + shell.Print(buffer[:count]) + "} | " + shell.Command("put_piece", stage, strconv.Itoa(index), strconv.Itoa(inlineWrite))
+		script := aim + "open_for_piece && {\n" + shell.Print(buffer[:count]) +
+			fmt.Sprintf("} | put_piece %d %d || section failed\nlet_go", index, inlineWrite)
 		senders.Go(func() error {
 			reply, err := b.Resident.Call(ctx, script)
 			if err == nil && reply.Has("failed") {
-				err = fmt.Errorf("%w, write", ParseErrno(string(reply[0].Data)))
+				err = pieceFailure(string(reply[0].Data))
 			}
 			return err
 		})
@@ -97,4 +101,11 @@ func (b Bulk) uploadPieces(ctx context.Context, stage string, source io.Reader) 
 		err = nil
 	}
 	return size, cmp.Or(senders.Wait(), err, context.Cause(ctx))
+}
+
+func pieceFailure(complaint string) error {
+	if complaint == "" {
+		return errStageMoved
+	}
+	return fmt.Errorf("%w, write", ParseErrno(complaint))
 }

@@ -7,14 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"strconv"
-	"strings"
 	"time"
-
-	"github.com/google/uuid"
-	"github.com/pkg/sftp"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
@@ -48,6 +43,11 @@ type Save struct {
 	Journal *Journal
 
 	remove bool
+}
+
+// Removal is the save that leaves no file in place of that version.
+func Removal(version string) Save {
+	return Save{Expect: version, Content: &Content{}, remove: true}
 }
 
 // Content is what a save writes. Unless Spent, it can be offered again.
@@ -86,62 +86,33 @@ type Outcome struct {
 // Run performs the save. If it returns an error other than ErrUnknownOutcome,
 // the file is untouched.
 func (s Save) Run(ctx context.Context, bulk Bulk) (Outcome, error) {
-	resident, stage := bulk.Resident, s.stagePath()
-	step := func(name string, extra ...string) string {
-		args := append([]string{s.Path, s.Real, s.Expect, stage}, extra...)
-		return strings.TrimSuffix(shell.Command(name, args...), "\n")
-	}
-	conclude := shell.Command("conclude $?", s.Path, stage, strconv.Itoa(InlineRead))
-	publish := func(size int64) string { return s.withMode(stage, step("commit", strconv.FormatInt(size, 10))) }
-
+	stage := s.newStage()
 	if s.remove {
-		return s.commit(ctx, resident, stage, step("unchanged")+" && "+s.removal()+"\n", conclude)
+		return s.commit(ctx, bulk.Resident, stage, "take_position && unchanged && remove_target\n")
 	}
-	if small := s.Content.small; small != nil {
-		write := "section write && {\n" + shell.Print(small) + "} | put_whole " + shell.Quote(stage)
-		steps := []string{step("in_position"), step("stage"), write, publish(int64(len(small)))}
-		return s.commit(ctx, resident, stage, strings.Join(steps, " && ")+"\n", conclude)
+	small := s.Content.small
+	if small == nil {
+		return s.upload(ctx, bulk, stage)
 	}
-
-	word := shell.Quote(" " + shell.Quote(stage))
-	remember, forget := "uploads=$uploads"+word, "forget_upload "+word+"\n"
-	reply, err := resident.Call(ctx, step("unchanged")+" && "+step("stage")+" && "+remember+" || {\n"+conclude+s.Trailer+"}")
-	if err == nil && reply.Has("refused") {
-		return s.outcome(reply, stage)
+	steps := "take_position && "
+	if stage.private {
+		steps += "make_stage_folder && "
 	}
-	var size int64
-	if err == nil {
-		s.Content.Spent = true
-		size, err = bulk.upload(ctx, stage, s.Content.stream)
-	}
-	if err != nil {
-		return Outcome{}, s.abandon(ctx, resident, stage, forget, err)
-	}
-	// The upload is done, so the commit must get its turn to tidy up even if we are cancelled.
-	return s.commit(context.WithoutCancel(ctx), resident, stage, forget+"sync_upload "+shell.Quote(stage)+" && "+publish(size)+"\n", conclude)
+	steps += "create_staged && step=write && {\n" + shell.Print(small) + "} | put_whole && " + shell.Command("commit", strconv.Itoa(len(small)))
+	return s.commit(ctx, bulk.Resident, stage, steps)
 }
 
-// withMode sets the mode before a new file shows, since the content may be
-// private. Afterwards it does so again, for a file that was replaced or is read-only.
-func (s Save) withMode(stage, commit string) string {
-	if s.Content.Mode == nil {
-		return commit
+// aim is the script that tells the other functions of save.sh what they work on.
+func (s Save) aim(stage stage) string {
+	mode := ""
+	if s.Content.Mode != nil {
+		mode = fmt.Sprintf("%03o", s.Content.Mode.Perm())
 	}
-	mode := s.Content.Mode.Perm()
-	return fmt.Sprintf("{ chmod %o %s 2>/dev/null; %s; } && { chmod %o %s 2>/dev/null || :; }",
-		mode|0o600, shell.Quote(stage+"/new"), commit, mode, shell.Quote(s.Real))
+	return shell.Command("aim", s.Path, s.Real, s.Expect, "./"+stage.name(), "./"+stage.file(), mode)
 }
 
-// stagePath names the staging folder as DSH names its own, so that ignore rules
-// written for those cover ours.
-func (s Save) stagePath() string {
-	dir, name := path.Split(s.Real)
-	const longestName = 190
-	if len(name) > longestName {
-		name = strings.ToValidUTF8(name[:longestName], "")
-	}
-	return fmt.Sprintf("%s.%s.%d.%s.tmpdir", dir, name, os.Getpid(), uuid.NewString())
-}
+// conclusion follows the steps of a save, and reports on their status.
+var conclusion = shell.Command("conclude $?", strconv.Itoa(InlineRead))
 
 // patient outlives ctx by commitPatience.
 func patient(ctx context.Context) (context.Context, func()) {
@@ -156,15 +127,16 @@ func patient(ctx context.Context) (context.Context, func()) {
 	return waiting, func() { stop(); giveUp() }
 }
 
-func (s Save) commit(ctx context.Context, resident shell.Caller, stage, steps, conclude string) (Outcome, error) {
+func (s Save) commit(ctx context.Context, resident shell.Caller, stage stage, steps string) (Outcome, error) {
 	if err := context.Cause(ctx); err != nil {
 		return Outcome{}, err
 	}
 	waiting, done := patient(ctx)
 	defer done()
+	steps = s.aim(stage) + steps
 	record := s.Journal.open()
 	if record != nil {
-		reply, err := resident.Call(waiting, record.around(steps, conclude, s.Trailer))
+		reply, err := resident.Call(waiting, record.around(steps, conclusion, s.Trailer))
 		if err != nil {
 			return s.recall(waiting, record, stage)
 		}
@@ -172,7 +144,7 @@ func (s Save) commit(ctx context.Context, resident shell.Caller, stage, steps, c
 			return s.outcome(reply, stage)
 		}
 	}
-	reply, err := resident.Call(waiting, steps+conclude+s.Trailer)
+	reply, err := resident.Call(waiting, steps+conclusion+s.Trailer)
 	if err != nil {
 		return Outcome{}, ErrUnknownOutcome
 	}
@@ -181,27 +153,7 @@ func (s Save) commit(ctx context.Context, resident shell.Caller, stage, steps, c
 	return outcome, err
 }
 
-// abandon removes a failed upload and explains SFTP's bare "Failure" by trying
-// one more write with a tool that names the cause.
-func (s Save) abandon(ctx context.Context, resident shell.Caller, stage, forget string, cause error) error {
-	waiting, done := patient(ctx)
-	defer done()
-	reply, err := resident.Call(waiting, forget+"section write\n"+
-		"head -c 65536 /dev/zero | cat >>"+shell.Quote(stage+"/new")+"\n"+shell.Command("discard", stage))
-	if _, vague := errors.AsType[*sftp.StatusError](cause); vague && err == nil && reply.Line("write") != "" {
-		return fmt.Errorf("%w, write", ParseErrno(reply.Line("write")))
-	}
-	if err != nil && s.Journal != nil {
-		// The old shell does this too, but not before it learns that its link is gone.
-		s.Journal.Later(shell.Command("discard", stage))
-	}
-	if ctx.Err() == nil && (errors.Is(err, shell.ErrLost) || errors.Is(cause, shell.ErrLost)) {
-		return ErrNotSaved
-	}
-	return cause
-}
-
-func (s Save) outcome(reply shell.Reply, stage string) (Outcome, error) {
+func (s Save) outcome(reply shell.Reply, stage stage) (Outcome, error) {
 	state, err := ParseLook(reply)
 	if err != nil {
 		return Outcome{}, fmt.Errorf("%w (%w)", ErrUnknownOutcome, err)
@@ -209,7 +161,7 @@ func (s Save) outcome(reply shell.Reply, stage string) (Outcome, error) {
 	outcome := Outcome{Saved: reply.Has("saved"), State: state, Reply: reply}
 	for at := 1; at < len(reply); at++ {
 		if reply[at].Name == "refused" {
-			outcome.Failure = s.failure(reply[at-1], stage, state)
+			outcome.Failure = s.failure(string(reply[at].Data), ParseErrno(string(reply[at-1].Data)), stage, state)
 		}
 	}
 	return outcome, nil
@@ -226,9 +178,8 @@ func (e *TornError) Error() string {
 }
 
 // failure words a failed step as Node words the system call behind it.
-func (s Save) failure(step shell.Section, stage string, now State) error {
-	errno := ParseErrno(string(step.Data))
-	switch step.Name {
+func (s Save) failure(step string, errno *Errno, stage stage, now State) error {
+	switch step {
 	case "check":
 		return nil
 	case "create":
@@ -241,11 +192,14 @@ func (s Save) failure(step shell.Section, stage string, now State) error {
 		}
 		return fmt.Errorf("%w, mkdir '%s'", errno, path.Dir(s.Real))
 	case "stage":
-		return fmt.Errorf("%w, mkdir '%s'", errno, stage)
+		return fmt.Errorf("%w, mkdir '%s'", errno, stage.path)
+	case "hold":
+		return fmt.Errorf("%w, open '%s': it has hard links or another owner, so it is overwritten in place, "+
+			"and for that it must be readable too", ErrPermission, s.Real)
 	case "open", "unlink":
-		return fmt.Errorf("%w, %s '%s'", errno, step.Name, s.Real)
+		return fmt.Errorf("%w, %s '%s'", errno, step, s.Real)
 	case "overwrite":
-		return &TornError{errno, stage + "/content"}
+		return &TornError{errno, stage.kept()}
 	}
-	return fmt.Errorf("%w, %s", errno, step.Name)
+	return fmt.Errorf("%w, %.20s", errno, step)
 }

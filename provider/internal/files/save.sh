@@ -1,184 +1,197 @@
 # shellcheck shell=sh
-# Saving a file: stage it in a private folder beside the target, check that the
-# target is what the caller expects, then publish it.
+# Saving a file: stage it beside the target, check that the target is what the
+# caller expects, then publish it. $step names what is under way. It is "check"
+# whenever a failure only means that things are not as expected.
 #
-# Each function takes PATH REAL EXPECTED STAGE. EXPECTED is a version, "absent",
-# or "file" for any regular file. Each step opens a section, so that the last one
-# names the step that failed and holds its complaint.
+# The stage is the staged file itself or, if its content is private, a private folder
+# that holds it under the same name. That name is random, so nothing outside has it.
 
-# shellcheck disable=SC2154 # $real, $info and the stat options come from look.sh.
+# shellcheck disable=SC2154,SC2034 # The files of this folder share their variables.
+# shellcheck disable=SC3013 # Every sh that we meet has -ef.
 
-# The stages of uploads under way, as quoted words.
-uploads=
-
-# Not every dd can sync. One that cannot complains about the conversion.
+# Not every dd can sync, or keep quiet. One that cannot complains about the conversion.
 case $(dd conv=fsync </dev/null 2>&1 >/dev/null) in
 *conv*) fsync= ;;
 *) fsync=,fsync ;;
 esac
+if dd status=none </dev/null >/dev/null 2>&1; then dd_quiet=status=none; else dd_quiet=; fi
 
-# describe_staged: sets $staged to the size, permissions, owner and group of $new.
-describe_staged() {
-	staged=$(stat "$stat_flag" "$stat_format" -- "$new") || return
-	# shellcheck disable=SC2086 # The fields hold no blank or wildcard of their own.
-	set -- $staged
-	staged="$6 $2 $3 $4"
+# We must be able to write what we stage, even if the umask lets nobody write a new file.
+account_umask=$(umask)
+case $account_umask in
+*[2367]??) mode_of_new='=rw' ;;
+*) mode_of_new= ;;
+esac
+
+# privately COMMAND...
+privately() {
+	umask 077
+	"$@"
+	set -- $?
+	umask "$account_umask"
+	return "$1"
 }
 
-# in_position: PATH still leads to REAL, and something of the expected kind is there.
+# aim PATH REAL EXPECTED STAGE NEW MODE: EXPECTED is a version, "absent", or "file" for
+# any regular file. STAGE and NEW, the staged file, are relative to REAL's folder.
+aim() {
+	named=$1 target_dir=${2%/*} target=./${2##*/} expected=$3 stage=$4 new=$5 wanted_mode=$6
+	step=check complaint=
+}
+
+# attempt_step STEP COMMAND...
+attempt_step() {
+	step=$1
+	shift
+	"$@" && step=check
+}
+
+# take_position: pins the target's folder, if PATH still leads there.
+take_position() {
+	resolve "$named" && [ "$real" = "$target_dir${target#.}" ] || return
+	if [ "$expected" = absent ]; then pin_or_make "$target_dir"; else pin "$target_dir"; fi && in_position
+}
+
+# in_position: nothing has moved since, and something of the expected kind is there.
 in_position() {
-	section check
-	resolve "$1"
-	[ "$real" = "$2" ] || return
-	if [ "$3" = absent ]; then [ ! -e "$2" ] && [ ! -L "$2" ]; else [ -f "$2" ]; fi
-}
-
-unchanged() {
-	in_position "$@" || return
-	[ "$3" = absent ] || { version "$2" && { [ "$3" = file ] || [ "$3" = "$info" ]; }; }
-}
-
-stage() {
-	section parents
-	[ -d "${2%/*}/" ] || mkdir -p -- "${2%/*}" || return
-	section stage
-	mkdir -m 700 -- "$4"
-}
-
-# discard STAGE...
-discard() {
-	for staged; do
-		rm -f -- "$staged/new"
-		rmdir -- "$staged"
-	done 2>/dev/null
-}
-
-# forget_upload WORD
-forget_upload() {
-	case $uploads in *"$1"*) uploads=${uploads%%"$1"*}${uploads#*"$1"} ;; esac
-}
-
-discard_uploads() {
-	eval "discard $uploads"
-	for copy in $copies; do eval "discard_copy \"\$copy_$copy\""; done
-}
-
-# The stages of cp come and go in any order, so each has a variable, named by its random suffix.
-copies=' '
-
-stage_copy() {
-	eval "copy_${1##*-}=\$1"
-	copies="$copies${1##*-} "
-	mkdir -m 700 -- "$1" && section staged
-}
-
-discard_copy() {
-	rm -rf -- "$1"
-	unset "copy_${1##*-}"
-	case $copies in *" ${1##*-} "*) copies="${copies%%" ${1##*-} "*} ${copies#*" ${1##*-} "}" ;; esac
-}
-
-# put_whole STAGE: writes and syncs its input, never through a link that was
-# planted there. dd, unlike the builtins, names the cause of a failed write.
-put_whole() (
-	set -C
-	exec dd bs=65536 ${fsync:+conv=fsync} >"$1/new"
-)
-
-sync_upload() {
-	section write
-	dd if=/dev/null of="$1/new" conv="notrunc$fsync"
-}
-
-# commit PATH REAL EXPECTED STAGE SIZE
-commit() {
-	new=$4/new
-	section write
-	if [ "$3" != absent ]; then
-		# Where cp can do this, it also brings ACLs, labels and extended attributes.
-		cp --attributes-only --preserve=mode,ownership,xattr -- "$2" "$new" 2>/dev/null
-	fi
-	if ! describe_staged || [ "${staged%% *}" != "$5" ]; then
-		echo 'the staged copy is incomplete'
-		return 1
-	fi
-	unchanged "$@" || return
-	if [ "$3" = absent ]; then create "$2"; else replace "$2" "$5"; fi
-}
-
-# create REAL: unlike mv, ln refuses a file that has appeared since the check.
-create() {
-	section create
-	if ln -- "$new" "$1"; then
-		rm -f -- "$new"
+	enter . && [ "${PWD%/}" = "$target_dir" ] && [ ! -L "$target" ] || return
+	if [ "$expected" = absent ]; then
+		[ ! -e "$target" ] && [ "${named%/*}/" -ef . ]
 	else
-		# Some file systems have no hard links.
-		[ ! -e "$1" ] && [ ! -L "$1" ] && mv -- "$new" "$1"
+		[ -f "$target" ] && [ "$named" -ef "$target" ]
 	fi
 }
 
-# replace REAL SIZE: by rename, unless that would lose a link or the owner.
-replace() {
-	checked=$info
+# unchanged [STATUS]: the target has the expected version.
+unchanged() {
+	[ "$expected" = absent ] || { version "$target" "$1" && { [ "$expected" = file ] || [ "$expected" = "$info" ]; }; }
+}
+
+# in_stage COMMAND...: runs it in the stage's folder.
+in_stage() {
+	pin "$target_dir${stage#.}" && "$@"
+	set -- $?
+	pin "$target_dir" && return "$1"
+}
+
+# make_stage_folder: mkdir -m may set the mode by name, and a default ACL overrides the umask.
+make_stage_folder() {
+	attempt_step stage privately mkdir "$stage" && in_stage make_private
+}
+
+# make_private: some file systems have no modes.
+make_private() {
+	chmod go= . 2>/dev/null || :
+}
+
+# create_staged: holds the new, empty file as $staged.
+create_staged() {
+	if [ "$new" = "$stage" ]; then
+		attempt_step stage hold_new 8 "$stage"
+	else
+		in_stage attempt_step stage hold_new 8 "$stage"
+	fi && held_as 8 "$new" && take_as_staged
+}
+
+# hold_staged: the same for one that exists.
+hold_staged() {
+	hold 8 "$new" && take_as_staged
+}
+
+take_as_staged() {
+	staged=$held
+	[ -w "$staged" ] || attempt_step write chmod u+w "$staged"
+}
+
+# put_whole: writes and syncs its input. dd, unlike the builtins, names the cause of a failed write.
+put_whole() {
+	exec dd bs=65536 ${fsync:+conv=fsync} ${dd_quiet:+"$dd_quiet"} >&8
+}
+
+# describe_staged: sets $staged_as to the staged file's size, permissions, owner and group, and
+# checks the target, with one stat.
+describe_staged() {
+	if [ "$expected" = absent ]; then set -- "$staged"; else set -- "$staged" "$target"; fi
+	statuses=$(stat -L "$stat_flag" "$stat_format" "$@" 2>/dev/null) || return
 	# shellcheck disable=SC2086 # The fields hold no blank or wildcard of their own.
-	set -- "$1" "$2" $info
-	permissions=$4 owner=$5 group=$6 links=$7 old_size=$8
-	kept="$2 $permissions $owner $group"
-	if [ "$links" = 1 ] && [ "$staged" != "$kept" ]; then
-		{ chown "$owner:$group" "$new" && chmod "$permissions" "$new"; } 2>/dev/null
-		describe_staged
-		version "$1" && [ "$info" = "$checked" ] || return
-	fi
-	section rename
-	# A file that is itself a mount point refuses the rename.
-	[ "$links" = 1 ] && [ "$staged" = "$kept" ] && mv -f -- "$new" "$1" && return
-	# The owner may replace a read-only file, as a rename would. Writing clears the set-id bits.
-	[ -w "$1" ] || chmod u+w "$1" 2>/dev/null
-	# It must not speak to the link: dd fails if that is cut, and waits if it is silent.
-	report=$(overwrite "$1" "$2" 2>&1)
-	overwritten=$?
-	chmod "$permissions" "$1" 2>/dev/null
-	printf '%s\n' "$report"
-	return $overwritten
+	set -- $statuses
+	staged_size=$6 staged_as="$2 $3 $4"
+	in_position && unchanged "${statuses#*"$newline"}"
 }
 
-# overwrite REAL SIZE: never truncates first. The growth goes first, so that a
-# full disk stops us while the old content is whole.
-overwrite() {
-	section open
-	# The new name hides the staged copy from discard until the file is verified.
-	copy=${new%/*}/content
-	dd if=/dev/null of="$1" conv=notrunc && chmod u+r "$new" && mv -- "$new" "$copy" || return
-	section write
-	if [ "$2" -gt "$old_size" ] && ! tail -c +$((old_size + 1)) -- "$copy" >>"$1"; then
-		trim "$1" "$old_size" && rm -f -- "$copy"
+# commit SIZE
+commit() {
+	step=check size=$1
+	if [ "$expected" = absent ]; then
+		wanted_mode=${wanted_mode:-$mode_of_new}
+	else
+		# Where cp can do this, it also brings ACLs, labels and extended attributes.
+		cp -P --attributes-only --preserve=mode,ownership,xattr "$target" "$staged" 2>/dev/null
+	fi
+	describe_staged || return
+	if [ "$staged_size" != "$size" ]; then
+		step=write complaint='the staged copy is incomplete'
 		return 1
 	fi
-	section overwrite
-	dd if="$copy" of="$1" bs=65536 conv=notrunc && trim "$1" "$2" || return
-	[ ! -r "$1" ] || cmp -- "$copy" "$1" || return
-	rm -f -- "$copy"
+	if [ "$expected" = absent ]; then create; else replace; fi
 }
 
-# trim REAL SIZE
-trim() {
-	dd if=/dev/null of="$1" bs=1 seek="$2" ${fsync:+conv=fsync}
+create() {
+	[ -z "$wanted_mode" ] || chmod "$wanted_mode" "$staged" 2>/dev/null
+	let_go
+	step=create
+	# Some file systems have no hard links.
+	add_name "$new" "$target" || { [ ! -e "$target" ] && [ ! -L "$target" ] && rename "$new" "$target"; }
 }
 
-# put_piece STAGE INDEX SIZE: writes its input as that piece of an upload.
-put_piece() {
-	dd of="$1/new" bs="$3" seek="$2" conv=notrunc || section failed
+# replace: by rename, unless that would lose a link or the owner.
+replace() {
+	# shellcheck disable=SC2086 # The fields hold no blank or wildcard of their own.
+	set -- $info
+	expected=$info permissions=${wanted_mode:-$2} owner=$3 group=$4 links=$5 old_size=$6
+	if [ "$links" = 1 ] && ! looks_the_same; then
+		{ [ "${staged_as#* }" = "$owner $group" ] || chown "$owner:$group" "$staged"; } 2>/dev/null &&
+			chmod "$permissions" "$staged" 2>/dev/null
+		describe_staged || return
+	fi
+	let_go
+	# A file that is itself a mount point refuses the rename.
+	[ "$links" = 1 ] && looks_the_same && rename "$new" "$target" 2>/dev/null && return
+	overwrite
 }
 
-# conclude STATUS PATH STAGE LIMIT: says how it went and what is there now.
+# looks_the_same: BSD's stat pads the permissions.
+looks_the_same() {
+	[ "$staged_as" = "$permissions $owner $group" ] || [ "$staged_as" = "0$permissions $owner $group" ]
+}
+
+remove_target() {
+	attempt_step unlink rm -f "$target"
+}
+
+# discard STAGE: never recursive, since not every rm is safe from a link that appears meanwhile.
+discard() {
+	if [ -d "$1" ] && [ ! -L "$1" ]; then
+		inner=${1%.kept}
+		inner=$1/${inner##*/}
+		{ [ ! -e "$inner" ] && [ ! -L "$inner" ]; } || rm -f "$inner"
+		rmdir "$1"
+	elif [ -e "$1" ] || [ -L "$1" ]; then
+		rm -f "$1"
+	fi
+} 2>/dev/null
+
+# conclude STATUS LIMIT: says how it went and what is there now.
 conclude() {
+	let_go
+	discard "$stage"
 	if [ "$1" -eq 0 ]; then
 		section saved
-		[ ! -d "$3" ] || rmdir -- "$3"
-		look "$2" 0
+		look "$named" 0
 	else
+		printf %s "$complaint"
 		section refused
-		[ ! -d "$3" ] || discard "$3"
-		look "$2" "$4"
+		printf %s "$step"
+		look "$named" "$2"
 	fi
 }
