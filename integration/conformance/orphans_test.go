@@ -32,6 +32,7 @@ func TestTheNextConnectionEndsWhatADeadClientLeftAndNothingElse(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
 	s.start(s.ctx(), s.command("sleep", "601"))
+	s.awaitSh(sleepers, "sleep 601\n") // A later connection of ours would be the next one.
 	s.sleepInCLI("602")
 	dead := s.sleepInCLI("603")
 	s.must(dead.Process.Kill())
@@ -53,7 +54,7 @@ func TestTheNextConnectionEndsWhatADeadClientLeftAndNothingElse(t *testing.T) {
 	elsewhere.stateDir = filepath.Join(t.TempDir(), "dshremote")
 	s.must(os.CopyFS(elsewhere.stateDir, os.DirFS(s.stateDir)))
 	elsewhere.prints("", "ls", "box:/srv/app")
-	s.equal(s.sh("find /dev/shm -name reaped"), "")
+	s.equal(s.sh("ls /dev/shm/dshremote-*/*/reaped 2>/dev/null || true"), "")
 	s.equal(s.sh(sleepers), "sleep 601\nsleep 602\nsleep 603\n")
 
 	s.prints("", "ls", "box:/srv/app")
@@ -101,6 +102,7 @@ func TestJobsAreListedAndEnded(t *testing.T) {
 			confined := s.start(s.ctx(), command)
 			confined.awaitOutput("ready")
 			s.must(s.run(s.command("sh", "-c", "sleep 602 >/dev/null 2>&1 &")).err)
+			s.awaitSh(sleepers, "sleep 601\nsleep 602\n")
 
 			table, _ := s.cli(0, "", "jobs")
 			if strings.Count(table, "running") != 2 || !strings.Contains(table, "  sh -c echo ready; sleep 601") || !strings.Contains(table, "  sleep 602\n") ||

@@ -72,7 +72,7 @@ func TestAPersonWorksInTheirLoginShell(t *testing.T) {
 	}
 	p.press("echo $MY_TOKEN $TERM $(stty size)\r", "from-the-profile xterm 30 100")
 
-	p.press("sh -c 'echo be$0; exec sleep 600' gun\r", "begun")
+	p.press(sleeper+"\r", "ASLEEP")
 	p.press("\x03", "ready> ")
 	p.press("echo status $?\r", "status 130")
 
@@ -80,7 +80,7 @@ func TestAPersonWorksInTheirLoginShell(t *testing.T) {
 	p.press("ihéllo\x1b:autocmd VimResized * echo 'now' &columns\r", "llo")
 	p.press(":try | echo toupper('busy') | redraw | sleep 600 | catch /Interrupt/ | echo toupper('freed') | endtry\r", "BUSY")
 	p.press("\x03", "FREED")
-	p.resize(40, 123)
+	p.resize(30, 123) // One side only: stty sets each apart, and vim may put off a second change.
 	p.await("now 123")
 	p.press(":wq\r", "ready> ")
 	s.equal(s.sh("cat note"), "héllo\n")

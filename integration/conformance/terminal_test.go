@@ -85,6 +85,9 @@ func (sc *screen) ends(want provider.Exit) {
 	sc.s.equal(exit, want)
 }
 
+// sleeper says ASLEEP once a signal is sure to end it. An sh may lose a SIGINT as it execs or waits.
+const sleeper = `perl -e '$| = 1; print uc "asleep\n"; sleep 600'`
+
 // litter starts processes that a mere hang-up would leave, and writes down their ids.
 const litter = `echo $$ >pids; sleep 600 & echo $! >>pids; (nohup sleep 601 >/dev/null 2>&1 & echo $! >>pids); ` +
 	`sh -c 'trap "" HUP TERM; echo $$ >>pids; echo lit$0; exec sleep 602' tered` + "\r"
@@ -99,9 +102,10 @@ func TestTerminals(t *testing.T) {
 			const ignored = "grep SigIgn /proc/self/status | sed s/80000000$/00000000/"
 			sc.press("pwd; stty size; echo $TERM é >/dev/tty; echo oops >&2; "+ignored+"\r",
 				s.dir.Path+"\r\n24 80\r\ndumb é\r\noops\r\nSigIgn:\t0000000000000000\r\nready> ")
-			sc.press(`sh -c 'trap "stty size" WINCH; echo wat$0; while sleep 0.1; do :; done' ching`+"\r", "watching")
+			sc.press(`sh -c 'trap told=1 WINCH; echo wat$0; until [ $told ]; do sleep 0.05; done' ching`+"\r", "watching")
 			s.must(sc.Resize(s.ctx(), provider.Size{Rows: 50, Columns: 132}))
-			sc.await("50 132")
+			sc.await("ready> ")
+			sc.press("stty size; "+sleeper+"\r", "50 132", "ASLEEP")
 			sc.press("\x03", "ready> ")
 			sc.press("echo $?; exit 7\r", "130")
 			sc.ends(provider.Exit{Code: 7})
@@ -115,13 +119,14 @@ func TestTerminals(t *testing.T) {
 			_, err := sc.Signal(s.ctx(), "SIGKILL")
 			s.fails(err, provider.BadInput, "refusing to SIGKILL the terminal shell")
 
-			sc.press("sh -c 'echo be$0; exec sleep 600' gun | cat\r", "begun")
+			sc.press(sleeper+" | cat\r", "ASLEEP")
 			busy := sc.awaitForeground(func(f provider.Foreground) bool { return f.Group != shell.Group })
 			s.equal(busy.Waiting, false)
 			group, err := sc.Signal(s.ctx(), "SIGTERM")
 			s.must(err)
 			s.equal(group, busy.Group)
 			sc.await("Terminated")
+			sc.await("ready> ")
 
 			sc.press("seq 30000; cat\r", "\r\n1\r\n")
 			sc.awaitForeground(func(f provider.Foreground) bool { return f.Waiting })
@@ -172,7 +177,7 @@ func TestATerminalIsConfined(t *testing.T) {
 				command := s.interactive()
 				command.Policy = provider.Policy{Mode: mode, Workspace: s.dir.Path}
 				sc := s.openTerminal(command)
-				sc.press("touch inside ~/outside; sh -c 'echo be$0; exec sleep 600' gun\r", "begun")
+				sc.press("touch inside ~/outside; "+sleeper+"\r", "ASLEEP")
 				sc.press("\x03", "ready> ")
 				sc.press("exit 3\r")
 				sc.ends(provider.Exit{Code: 3})
@@ -222,6 +227,7 @@ func TestAWaitIsSeenInAProcessThatHidesItsSystemCall(t *testing.T) {
 		$server = IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1");
 		$client = IO::Socket::INET->new("127.0.0.1:" . $server->sockport); print "begun\n"; <$client>`))
 	sc.await("begun")
+	s.awaitSh("cut -d ' ' -f 3 /proc/$(cat pid)/stat", "S\n")
 	s.host.RootSh(t, `pid=$(cat /srv/app/pid); : >/run/empty; mount --bind /run/empty /proc/$pid/task/$pid/syscall`)
 	s.equal(sc.awaitForeground(func(f provider.Foreground) bool { return f.Group > 0 }).Waiting, false)
 	_, err := sc.Signal(s.ctx(), "SIGINT")

@@ -12,13 +12,20 @@ import (
 )
 
 // persistentShell puts the bash tool of DSH's minimal preset in place of the usual one.
+// Only the prompt ends a command: DSH's two guesses by the clock, that it waits for
+// input and that it is idle, race with its output and its timeout on a busy computer.
 func persistentShell(mode string, timeoutMs int) dsh.Options {
+	return probingShell(mode, timeoutMs, 300000)
+}
+
+// probingShell also hands back a command that waits for input after probeMs.
+func probingShell(mode string, timeoutMs, probeMs int) dsh.Options {
 	return dsh.Options{Mode: mode, Patch: fmt.Sprintf(`- {id: tool-bash, disabled: true}
 - insert:
   - {id: pty, name: '@deepseek-ai/dsh-terminal'}
-  - {id: terminal-bash, name: '@deepseek-ai/dsh-terminal-bash', config: {timeoutMs: 300000, disposeGraceMs: 300}}
+  - {id: terminal-bash, name: '@deepseek-ai/dsh-terminal-bash', config: {timeoutMs: 300000, idleSilenceMs: 300000, exactProbeAfterMs: %d}}
   - {id: persistent-bash, name: '@deepseek-ai/dsh-tool-bash-persistent', config: {timeoutMs: %d}}
-`, timeoutMs)}
+`, probeMs, timeoutMs)}
 }
 
 func typed(command string) call { return call{Tool: "bash", Args: map[string]any{"command": command}} }
@@ -42,12 +49,12 @@ func TestThePersistentShellIsTheSame(t *testing.T) {
 				p.same(typed("echo new rule >../AGENTS.md"))
 				p.told("new rule")
 
-				p.same(typed("{ nohup sleep 611 & } >/dev/null 2>&1; sleep 0.3; exit 3"), "[shell exited: code 3]")
+				// Apart, since stock DSH ends only the processes that it has seen under the shell.
+				p.same(typed("{ nohup sleep 611 & } >/dev/null 2>&1"))
+				p.same(typed("exit 3"), "[shell exited: code 3]")
 				p.noProcess("sleep 611")
 				p.same(typed(`unset HISTFILE; pwd; echo "[$KEPT]"`), "/srv/app\n[]")
 				p.same(typed("kill -KILL $$"), "SIGKILL")
-				p.same(noHistory)
-				p.same(typed("echo asking; sleep 0.3; cat"), "asking")
 			})
 		})
 	}
@@ -67,7 +74,7 @@ func TestThePersistentShellIsConfined(t *testing.T) {
 }
 
 func TestThePersistentShellIsResetAfterATimeout(t *testing.T) {
-	play(t, scene{dsh: persistentShell(dsh.WorkspaceWrite, 6000)}, func(p *twin) {
+	play(t, scene{dsh: persistentShell(dsh.WorkspaceWrite, 20000)}, func(p *twin) {
 		p.same(typed("cd /; echo begun; sleep 612"), "timed out", "begun")
 		p.noProcess("sleep 612")
 		p.same(typed("pwd"), "/srv/app")
@@ -117,8 +124,15 @@ func TestTerminalsCanBeSwitchedOff(t *testing.T) {
 	start(t, client.Install, options).do(typed("echo still $((6 * 7))"), "still 42")
 }
 
-func TestAPipelineInThePersistentShellRunsToItsEnd(t *testing.T) {
-	play(t, scene{dsh: persistentShell(dsh.ReadOnly, 60000)}, func(p *twin) {
-		p.differ(typed("(sleep 4; echo late) | cat"), "!late", "late")
+func TestThePersistentShellTakesOnlyAReadOfItsTerminalForAWait(t *testing.T) {
+	play(t, scene{dsh: probingShell(dsh.ReadOnly, 60000, 150)}, func(p *twin) {
+		p.send(typed("(sleep 1; until [ -e go ]; do sleep 0.05; done; echo LATE | tr A-Z a-z) | cat; cat"))
+		stock, err := p.stock.talk.Await()
+		check(t, err)
+		expect(t, "stock, at the read of the pipe", stock.Results[0], "!late", "!timed out")
+		p.sh("touch go")
+		ours, err := p.ours.talk.Await()
+		check(t, err)
+		expect(t, "plugin, at the read of the terminal", ours.Results[0], "late", "!timed out")
 	})
 }

@@ -47,7 +47,7 @@ void() {
 	[ ! -e "$1/claim" ] && { take_claim "$1" || { mkdir -- "$1"; take_claim "$1"; }; } && true >"$1/void"
 } 2>/dev/null
 
-# end_job JOB TICKS: for one that has started. It returns once TERM has been sent.
+# end_job JOB GRACE: for one that has started. It returns once TERM has been sent.
 end_job() {
 	job_pid "$1" && owned "$1" || return 0
 	term_tree "$1"
@@ -55,7 +55,7 @@ end_job() {
 	(exec >/dev/null 2>&1 && kill_tree "$1" "$2" &)
 }
 
-# stop_job JOB TICKS: for one that may still be on its way.
+# stop_job JOB GRACE: for one that may still be on its way.
 stop_job() {
 	void "$1" || end_job "$@"
 }

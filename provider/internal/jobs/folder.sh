@@ -59,7 +59,7 @@ end_jobs() (
 		{
 			if job_pid "$job" && owned "$job"; then
 				term_tree "$job"
-				kill_tree "$job" 40
+				kill_tree "$job" 2
 			fi
 			stop_spooling "$job"
 		} &

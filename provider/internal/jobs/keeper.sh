@@ -7,7 +7,7 @@ note_session() {
 	on_linux || { read -r device <"$1/device" && note_groups "$1" "$(ps -o pgid= -t "${device#/dev/}" | tr '\n' ' ')"; }
 } 2>/dev/null
 
-# keep_terminal LEADER TICKS: runs in the job's folder, but does its work even if that
+# keep_terminal LEADER GRACE: runs in the job's folder, but does its work even if that
 # is removed. Descriptor 6 is the terminal, and stops being one when it is hung up.
 keep_terminal() {
 	pid=$1

@@ -30,10 +30,10 @@ func (j *Job) Stop() {
 }
 
 func stopScript(dir string, grace time.Duration) string {
-	return shell.Command("stop_job", dir, ticks(grace))
+	return shell.Command("stop_job", dir, exactSeconds(grace))
 }
 
-func ticks(d time.Duration) string { return strconv.Itoa(int(d / tick)) }
+func exactSeconds(d time.Duration) string { return strconv.FormatFloat(d.Seconds(), 'f', 3, 64) }
 
 func (j *Job) kill() {
 	_, _ = j.insist(context.Background(), j.machine.Reach, stopScript(j.dir, j.spec.Grace))

@@ -108,16 +108,22 @@ term_tree() {
 	for signal in TERM CONT; do signal_groups $signal "$groups"; done
 } 2>/dev/null
 
-# kill_tree JOB TICKS: after term_tree, KILL for what is left after TICKS of 50 ms.
+# kill_tree JOB GRACE: after term_tree, KILL for what is left after GRACE seconds.
 kill_tree() {
-	ticks=$2
+	# Counting our pauses would not do: among many processes, a look takes long.
+	sleep "$2" &
+	timer=$! tries=40
 	while [ -n "$groups" ] && find_groups "$1" "$groups"; do
 		note_groups "$1" "$groups"
-		[ $((ticks -= 1)) -ge 0 ] || signal_groups KILL "$groups"
-		[ "$ticks" -gt -40 ] || return
+		if [ -z "$timer" ] || ! kill -0 "$timer"; then
+			timer=
+			signal_groups KILL "$groups"
+			[ $((tries -= 1)) -gt 0 ] || return
+		fi
 		sleep 0.05
 	done
 	# Unlike a look, a signal to a group misses no process, however fast they fork.
 	signal_groups KILL "$roots"
+	[ -z "$timer" ] || kill -KILL "$timer"
 	rm -f -- "$1"/group.*
 } 2>/dev/null

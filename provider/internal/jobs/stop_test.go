@@ -200,6 +200,15 @@ func TestAJobIsAliveWhileAnyStopWaitsForItsProcess(t *testing.T) {
 	s.await("the job's end", func() bool { return !s.alive(job) })
 }
 
+func TestTheGraceGoesByTheClockAndNotByTheLooks(t *testing.T) {
+	s := newStage(t)
+	job, _ := s.supervise(s.spec("trap '' TERM; echo $$ >command; exec sleep 600"))
+	command := s.awaitPid("command")
+	// The hour passes at once, and the short pauses do not.
+	s.resident(`sleep() { case $1 in 0.*) command sleep "$1" ;; esac; }` + "\n" + stopScript(job.dir, time.Hour))
+	s.awaitEnd(command)
+}
+
 func TestAJobThatStartsWhileItsFolderClosesDoesNotOutliveIt(t *testing.T) {
 	s := newStage(t)
 	// It stalls at the first program that it starts after its look at the jobs.

@@ -11,7 +11,7 @@
 # The keeper stands outside the session, and ends what is left of it after a
 # hang-up or the leader's end. $keeper is its library.
 
-# start_keeper TICKS: the keeper prints a word once a hang-up cannot reach it and it owns the job.
+# start_keeper GRACE: the keeper prints a word once a hang-up cannot reach it and it owns the job.
 start_keeper() {
 	# shellcheck disable=SC2016 # It is a script for that shell.
 	printf '%s\n' "$keeper" "keep_terminal $$ $1" | case $setsid in
@@ -20,7 +20,7 @@ start_keeper() {
 	esac 3>&- 4>&- &
 }
 
-# lead_terminal JOB TICKS ROWS COLUMNS LAUNCH_ARGUMENT...
+# lead_terminal JOB GRACE ROWS COLUMNS LAUNCH_ARGUMENT...
 lead_terminal() {
 	exec 3>&1 4>&1 6<&0 2>/dev/null
 	stty "$modes"
