@@ -15,7 +15,7 @@ start_job() {
 		esac
 	) >/dev/null 2>&1
 	ticks=0
-	until [ -e "$1/drained" ] || [ $((ticks += 1)) -gt 600 ]; do
+	until [ -e "$1/drained" ] || [ -e "$1/void" ] || [ $((ticks += 1)) -gt 600 ]; do
 		[ $ticks -lt 20 ] || [ ! -e "$1/whole" ] || break
 		sleep 0.005
 	done
