@@ -25,18 +25,10 @@ select_files() {
 	[ "$workers" -le 8 ] 2>/dev/null || workers=8
 	# Whole lines, or the workers would mix their names.
 	if echo --version | xargs -P 2 grep --line-buffered >/dev/null 2>&1; then
-		xargs -0 -n 400 -P "$workers" grep --line-buffered -l "$@" /dev/null
+		xargs -0 -n 800 -P "$workers" grep --line-buffered -l "$@" /dev/null
 	else
 		xargs -0 grep -l "$@" /dev/null
 	fi
-}
-
-# unusual_among FILE...: those in UTF-16, and those that end in a CR, which grep
-# would pass off as CRLF. Two bytes cannot pass for one of the titles.
-unusual_among() {
-	{ head -c 2 /dev/null "$@"; echo; tail -c 1 /dev/null "$@"; } | tr '\0' ' ' | awk '
-		/^==> / { name = substr($0, 5, length($0) - 8); if (name == "/dev/null") tails = passes++ }
-		tails ? $0 == "\r" : $0 == "\377\376" || $0 == "\376\377" { if (!seen[name]++) print name }'
 }
 
 # with_nul_among FILE...
@@ -50,23 +42,50 @@ with_nul_among() {
 	fi
 }
 
+# examine FILE...: prints the last byte of each text file, the names of those that hold a
+# NUL, and the first two bytes of every file. The pipes let the three run side by side.
+examine() {
+	head -c 2 /dev/null "$@" | {
+		# Drops those that have a NUL near the start.
+		# shellcheck disable=SC2046 # A list.
+		if $knows_nul; then set -- $(grep -Il '' /dev/null "$@"); fi
+		with_nul_among "$@" | {
+			echo ends
+			tail -c 1 /dev/null "$@"
+			printf '\nbinaries\n'
+			cat
+		}
+		echo starts
+		cat
+	}
+}
+
+# sort_out FILE...: prints the unusual ones, "usual", and the other text files. Unusual are a
+# NUL, UTF-16, a last CR, which grep would pass off as CRLF, and a name that could not be
+# told from the number of a line. Two bytes cannot pass for a title.
+sort_out() {
+	examine "$@" | tr '\0' ' ' | awk '
+		function set_apart(file) { if (!apart[file]++) print file }
+		/^(ends|binaries|starts)$/ { part = $0; next }
+		/^==> / { name = substr($0, 5, length($0) - 8); if (part == "ends") texts[++count] = name; next }
+		part == "ends" && ($0 == "\r" || name ~ /:[0-9]/) { set_apart(name) }
+		part == "binaries" { set_apart($0) }
+		part == "starts" && ($0 == "\377\376" || $0 == "\376\377") { set_apart(name) }
+		END { print "usual"; for (at = 1; at <= count; at++) if (!apart[texts[at]]) print texts[at] }'
+}
+
 # search_files FILE...: the usual ones together, and the others one by one.
 search_files() {
-	apart=$nl$(unusual_among "$@")$nl
-	# Drops those that have a NUL near the start.
 	# shellcheck disable=SC2046 # A list.
-	if $knows_nul; then set -- $(grep -Il '' /dev/null "$@"); fi
-	for file in $(with_nul_among "$@"); do
-		case $apart in *"$nl$file$nl"*) ;; *) apart=$apart$file$nl ;; esac
+	set -- $(sort_out "$@")
+	apart=
+	while [ "${1:?nothing sorted the files out}" != usual ]; do
+		apart=$apart$1$nl
+		shift
 	done
-	usual=
-	for file; do
-		case $apart in *"$nl$file$nl"*) continue ;; esac
-		# Its name could not be told from the number of a line.
-		case $file in *:[0-9]*) apart=$apart$file$nl ;; *) usual=$usual$file$nl ;; esac
-	done
+	shift
 	section lines
-	grep -anE -e "$expression" /dev/null $usual
+	grep -anE -e "$expression" /dev/null "$@"
 	search_each $apart
 }
 

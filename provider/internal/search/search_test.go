@@ -94,6 +94,19 @@ func TestAFileIsSearchedUpToTheBlockOfItsFirstNUL(t *testing.T) {
 	})
 }
 
+// A file that is searched on its own costs nine programs, and is told of in the answer.
+func TestBinaryFilesAreDroppedTogetherHoweverTheyEnd(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, systemUserland)
+	for number := range 100 {
+		b.write(fmt.Sprint("image", number), "\x00needle\r")
+	}
+	b.write("text", "needle\r")
+	if b.expect(1, 1, grep("needle", "--", ".")...); b.received > 4096 {
+		t.Errorf("%d bytes crossed the link", b.received)
+	}
+}
+
 func TestALinkedWorktreeObeysTheMainExcludes(t *testing.T) {
 	onEveryUserland(t, func(b *bench) {
 		b.write("main/.git/info/exclude", "secret\n")
