@@ -4,8 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/dshremote/dshremote/machines"
@@ -40,43 +38,52 @@ type Facts struct {
 	// SFTP is filled in by Inspect. Without it, large files go through the shell.
 	SFTP bool `json:"sftp"`
 
+	// Obstacle is filled in by Inspect, if the place of our private folder rules out some commands.
+	Obstacle string `json:"obstacle,omitempty"`
+
 	// WSL is filled in by Inspect and Prepare, for a distribution.
 	WSL *transport.Distribution `json:"wsl,omitempty"`
 
-	root    bool
 	setsid  string
 	tempDir string
+}
+
+// probe learns all about a machine from its resident shell's first answer. Only a client that
+// expects commands pays for the trial of sandboxes; another has it made while the rc files run.
+func (l *link) probe(ctx context.Context, resident shell.Caller) (Facts, error) {
+	script := probeScript
+	if l.keepsShells() {
+		script += confine.Trial
+	}
+	reply, err := l.host.hold(ctx, resident, script)
+	if err != nil {
+		return Facts{}, err
+	}
+	if l.keepsShells() {
+		l.confinement.Set(confine.Outcome(reply))
+	}
+	return parseFacts(reply)
+}
+
+func (l *link) trySandboxes(ctx context.Context) (Confinement, error) {
+	on, err := l.session(ctx)
+	if err != nil {
+		return Confinement{}, err
+	}
+	reply, err := on.Call(ctx, confine.Trial)
+	return confine.Outcome(reply), err
 }
 
 func parseFacts(reply shell.Reply) (Facts, error) {
 	facts := Facts{
 		System: reply.Line("system"), User: reply.Line("user"), Home: reply.Line("home"), Shell: reply.Line("shell"),
-		root: reply.Line("uid") == "0", setsid: reply.Line("setsid"), tempDir: reply.Line("temp"), Bash: reply.Line("bash") != "",
+		Ripgrep: reply.Line("rg"), RipgrepVersion: parseRipgrepVersion(reply.Line("rg-version")),
+		setsid: reply.Line("setsid"), tempDir: reply.Line("temp"), Bash: reply.Line("bash") != "",
 	}
-	facts.readRipgrep(reply)
 	if missing := strings.Fields(reply.Line("missing")); len(missing) > 0 {
 		return facts, fmt.Errorf("it lacks %q, which every POSIX system should have: install coreutils and util-linux, or busybox", missing)
 	}
 	return facts, nil
-}
-
-func (f *Facts) readRipgrep(reply shell.Reply) {
-	f.Ripgrep, f.RipgrepVersion = reply.Line("rg"), parseRipgrepVersion(reply.Line("rg-version"))
-}
-
-var ripgrepBanner = regexp.MustCompile(`^ripgrep (\d+\.\d+\.\d+)`)
-
-func parseRipgrepVersion(banner string) string {
-	if match := ripgrepBanner.FindStringSubmatch(banner); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-func majorOf(version string) int {
-	major, _, _ := strings.Cut(version, ".")
-	number, _ := strconv.Atoi(major)
-	return number
 }
 
 // Prepare connects to a machine and readies it for commands, so that the next
@@ -100,7 +107,7 @@ func lacksSandbox(c Confinement) bool { return c.Sandbox == nil }
 
 // Inspect probes a connection that belongs to no Providers, and leaves nothing behind.
 func Inspect(ctx context.Context, conn transport.Conn) (Facts, error) {
-	p := New(Config{})
+	p := New(Config{WarmShells: 1}) // So it probes as a client that expects commands does.
 	defer p.Close()
 	link, err := p.host("").adopt(conn, machines.Machine{})
 	if err != nil {
@@ -109,8 +116,21 @@ func Inspect(ctx context.Context, conn transport.Conn) (Facts, error) {
 	facts, err := link.inspect(ctx)
 	if err == nil {
 		facts.SFTP, _ = link.hasSFTP.Get(ctx) // An error is one more way not to have it.
+		facts.Obstacle = link.host.obstacle(facts.Confinement.Sandbox)
 	}
 	return facts, err
+}
+
+func (h *host) obstacle(sandbox *confine.Sandbox) string {
+	if h.folder.Path() == "" {
+		return "commands and search cannot run, because there is no room for our private folder"
+	}
+	if sandbox != nil {
+		if _, err := sandbox.Wrap(confine.Profile{Workspace: "/any/workspace", Private: h.privateArea()}, nil); err != nil {
+			return "commands cannot run under workspace-write, because " + err.Error()
+		}
+	}
+	return ""
 }
 
 func (l *link) inspect(ctx context.Context) (Facts, error) {

@@ -3,10 +3,8 @@ package provider
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
-	"github.com/dshremote/dshremote/provider/internal/confine"
 	"github.com/dshremote/dshremote/provider/internal/environment"
 	"github.com/dshremote/dshremote/provider/internal/files"
 	"github.com/dshremote/dshremote/provider/internal/jobs"
@@ -32,9 +30,10 @@ type link struct {
 	opener *shell.Opener
 	folder *jobs.Folder
 
-	// seated is closed once the resident shell has a channel. It may be the only one.
-	seated chan struct{}
-	seat   func()
+	// seated ends once the resident shell has a channel, which may be the only one,
+	// and unseated once it has failed to start.
+	seated, unseated context.Context
+	seat, unseat     context.CancelFunc
 
 	resident    *lazy.Value[*residence]
 	environment *lazy.Value[*environment.Environment]
@@ -55,8 +54,9 @@ type residence struct {
 }
 
 func newLink(h *host, conn transport.Conn) *link {
-	l := &link{host: h, conn: conn, opener: &shell.Opener{Conn: conn}, folder: h.folder, seated: make(chan struct{})}
-	l.seat = sync.OnceFunc(func() { close(l.seated) })
+	l := &link{host: h, conn: conn, opener: &shell.Opener{Conn: conn}, folder: h.folder}
+	l.seated, l.seat = context.WithCancel(context.Background())
+	l.unseated, l.unseat = context.WithCancel(context.Background())
 	l.open, l.shut = context.WithCancel(context.Background())
 	l.warm = shell.NewWarm(l.opener, files.LookLibrary+jobs.SupervisorLibrary, h.providers.config.WarmShells)
 	l.resident = setUp(l, l.moveIn)
@@ -67,13 +67,7 @@ func newLink(h *host, conn transport.Conn) *link {
 		}
 		return files.ProbeSFTP(ctx, conn, l.folder.Path())
 	})
-	l.confinement = setUp(l, func(ctx context.Context) (Confinement, error) {
-		on, err := l.session(ctx)
-		if err != nil {
-			return Confinement{}, err
-		}
-		return confine.Probe(ctx, on, on.facts.System, on.facts.root)
-	})
+	l.confinement = setUp(l, l.trySandboxes)
 	l.ripgrep = setUp(l, func(ctx context.Context) (ripgrep, error) { return h.findRipgrep(ctx, l) })
 	return l
 }
@@ -96,6 +90,9 @@ func (l *link) moveIn(ctx context.Context) (*residence, error) {
 	defer l.seat()
 	for replaced := false; ; {
 		on, err := l.startResident(ctx)
+		if err != nil {
+			l.unseat()
+		}
 		switch {
 		case errors.Is(err, transport.ErrBusy):
 			l.warm.Drain()
@@ -116,10 +113,7 @@ func (l *link) startResident(ctx context.Context) (*residence, error) {
 	}
 	context.AfterFunc(l.open, resident.Close)
 	on := &residence{Resident: resident, link: l}
-	reply, err := l.host.hold(ctx, resident, probeScript)
-	if err == nil {
-		on.facts, err = parseFacts(reply)
-	}
+	on.facts, err = l.probe(ctx, resident)
 	if _, explained := errors.AsType[*shell.StartError](err); !explained && errors.Is(err, shell.ErrLost) {
 		if l.settle(); !l.lost() {
 			err = &shell.StartError{Cause: errors.New("it ended at once")}
@@ -138,8 +132,16 @@ func (l *link) session(ctx context.Context) (*residence, error) {
 	return l.resident.Get(ctx)
 }
 
+// keepsShells tells a client that stays for many commands from one that does one thing.
+func (l *link) keepsShells() bool { return l.host.providers.config.WarmShells > 0 }
+
 // takeShell returns a shell for one command, or nil if the resident must serve.
 func (l *link) takeShell(ctx context.Context) (*shell.Shell, error) {
+	if !l.keepsShells() && l.seated.Err() == nil {
+		if early, err := l.earlyShell(ctx); early != nil || err != nil {
+			return early, err
+		}
+	}
 	if _, err := l.session(ctx); err != nil {
 		return nil, err
 	}
@@ -148,6 +150,31 @@ func (l *link) takeShell(ctx context.Context) (*shell.Shell, error) {
 		return nil, nil
 	}
 	return waiting, err
+}
+
+// earlyShell starts the first command's shell while the resident one does, which saves a
+// round trip. It gives nil, and its channel back, if that one has to start again.
+func (l *link) earlyShell(ctx context.Context) (*shell.Shell, error) {
+	movedIn := make(chan error, 1)
+	go func() {
+		_, err := l.session(ctx)
+		movedIn <- err
+	}()
+	select {
+	case <-l.seated.Done():
+	case err := <-movedIn:
+		return nil, err
+	}
+	early, err := l.warm.Take(ctx)
+	if err != nil {
+		return nil, <-movedIn
+	}
+	keep := context.AfterFunc(l.unseated, func() { _ = early.Close() })
+	if err := <-movedIn; !keep() || err != nil {
+		_ = early.Close()
+		return nil, err
+	}
+	return early, nil
 }
 
 func (on *residence) bulk() files.Bulk {

@@ -22,7 +22,7 @@ func (l *link) logIn(ctx context.Context) (*environment.Environment, error) {
 			return last.environment, err
 		}
 	}
-	<-l.seated
+	<-l.seated.Done()
 	// This computer's environment is the user's already.
 	captured, err := environment.Capture(ctx, l.opener, pinned{h, l}, h.machine != "", l.distributionVariables())
 	if err != nil || captured.AgentForwarded || l.distribution() != nil {

@@ -10,8 +10,6 @@ section system
 uname -sm
 section user
 id -un
-section uid
-id -u
 section home
 echo "$HOME"
 section shell

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dshremote/dshremote/provider/internal/search"
@@ -26,6 +28,17 @@ type ripgrep struct {
 	policy  Policy
 }
 
+var noRipgrep = ripgrep{policy: Unconfined}
+
+// command turns one that holds only rg's arguments into one that can run.
+func (rg ripgrep) command(command Command) Command {
+	command.Argv, command.Policy = append([]string{cmp.Or(rg.program, "rg")}, command.Argv...), rg.policy
+	if rg.policy == Unconfined {
+		command.inherits = searchVariables
+	}
+	return command
+}
+
 // findRipgrep prefers the system's rg. One that only the login PATH leads to may
 // lie where an agent can write, so it runs read-only.
 func (h *host) findRipgrep(ctx context.Context, on *link) (ripgrep, error) {
@@ -39,21 +52,43 @@ func (h *host) findRipgrep(ctx context.Context, on *link) (ripgrep, error) {
 	}
 	environment, err := on.environment.Get(ctx)
 	if err != nil || environment.Ripgrep == "" || environment.Ripgrep == session.facts.Ripgrep {
-		return ripgrep{policy: Unconfined}, err
+		return noRipgrep, err
 	}
 
-	banner := &boundedBuffer{limit: 4096, lossy: true}
 	found := ripgrep{program: "rg", policy: Policy{Mode: ReadOnly}}
-	_, err = h.providers.Subprocess.Run(ctx, Command{
-		Dir: Place{Machine: h.machine, Path: "/"}, Argv: []string{found.program, "--version"}, Policy: found.policy, Stdout: banner,
-	})
-	if code := CodeOf(err); err != nil && code != NoProgram && code != SandboxUnavailable {
-		return ripgrep{}, err
-	}
-	if majorOf(parseRipgrepVersion(string(banner.data))) < oldestRipgrep {
-		return ripgrep{policy: Unconfined}, context.Cause(ctx)
+	if works, err := h.answersAsRipgrep(ctx, found); !works {
+		return noRipgrep, err
 	}
 	return found, nil
+}
+
+// answersAsRipgrep asks for its version.
+func (h *host) answersAsRipgrep(ctx context.Context, rg ripgrep) (bool, error) {
+	banner := &boundedBuffer{limit: 4096, lossy: true}
+	_, err := h.providers.Subprocess.Run(ctx, rg.command(Command{
+		Dir: Place{Machine: h.machine, Path: "/"}, Argv: []string{"--version"}, Stdout: banner,
+	}))
+	if err != nil && !cannotRun(err) {
+		return false, err
+	}
+	return majorOf(parseRipgrepVersion(string(banner.data))) >= oldestRipgrep, context.Cause(ctx)
+}
+
+func cannotRun(err error) bool { return CodeOf(err) == NoProgram || CodeOf(err) == SandboxUnavailable }
+
+var ripgrepBanner = regexp.MustCompile(`^ripgrep (\d+\.\d+\.\d+)`)
+
+func parseRipgrepVersion(banner string) string {
+	if match := ripgrepBanner.FindStringSubmatch(banner); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func majorOf(version string) int {
+	major, _, _ := strings.Cut(version, ".")
+	number, _ := strconv.Atoi(major)
+	return number
 }
 
 // UsesRipgrep tells whether the system's rg is recent enough to search with.
@@ -79,21 +114,46 @@ func (s *Subprocess) Ripgrep(ctx context.Context, command Command) (Exit, error)
 		}
 	}
 
-	rg, err := despiteDrops(ctx, s.providers.host(command.Dir.Machine), func(on *link) (ripgrep, error) { return on.ripgrep.Get(ctx) })
+	stdout, flush := search.Shorten(command.Dir.Path, args, cmp.Or(command.Stdout, io.Discard))
+	command.Argv, command.Stdout, command.Stderr = args, stdout, cmp.Or(command.Stderr, io.Discard)
+	exit, err := s.search(ctx, command)
+	return exit, cmp.Or(err, flush())
+}
+
+// search gives the machine's rg up, for this connection, once it is gone or broken.
+func (s *Subprocess) search(ctx context.Context, command Command) (Exit, error) {
+	h := s.providers.host(command.Dir.Machine)
+	var on *link
+	rg, err := despiteDrops(ctx, h, func(current *link) (ripgrep, error) {
+		on = current
+		return on.ripgrep.Get(ctx)
+	})
 	if err != nil {
 		return Exit{}, err
 	}
-	stdout, flush := search.Shorten(command.Dir.Path, args, cmp.Or(command.Stdout, io.Discard))
-	command.Argv, command.Policy, command.Stdout = append([]string{cmp.Or(rg.program, "rg")}, args...), rg.policy, stdout
-	if rg.policy == Unconfined {
-		command.inherits = searchVariables
+	if rg != noRipgrep {
+		exit, err := h.runRipgrep(ctx, rg, command)
+		if !errors.Is(err, errRipgrepLost) {
+			return exit, err
+		}
+		on.ripgrep.Set(noRipgrep)
 	}
-	run := s.Run
-	if rg.program == "" {
-		run = s.emulateRipgrep
+	return s.emulateRipgrep(ctx, noRipgrep.command(command))
+}
+
+var errRipgrepLost = errors.New("rg no longer works")
+
+// runRipgrep has written nothing if it gives errRipgrepLost.
+func (h *host) runRipgrep(ctx context.Context, rg ripgrep, command Command) (Exit, error) {
+	witness := search.NewWitness(command.Stdout, command.Stderr)
+	command.Stdout, command.Stderr = witness.Stdout(), witness.Stderr()
+	exit, err := h.providers.Subprocess.Run(ctx, rg.command(command))
+	if ctx.Err() == nil && (cannotRun(err) || err == nil && witness.Doubts(exit.Code)) {
+		if works, err := h.answersAsRipgrep(ctx, rg); !works {
+			return Exit{}, cmp.Or(err, errRipgrepLost)
+		}
 	}
-	exit, err := run(ctx, command)
-	return exit, cmp.Or(err, flush())
+	return exit, cmp.Or(err, witness.Flush())
 }
 
 var errSignalled = errors.New("ended by a signal")
@@ -112,7 +172,7 @@ func (s *Subprocess) emulateRipgrep(ctx context.Context, rg Command) (Exit, erro
 		}
 		return err
 	}
-	code, err := search.Emulate(ctx, run, rg.Argv[1:], rg.Stdout, cmp.Or(rg.Stderr, io.Discard))
+	code, err := search.Emulate(ctx, run, rg.Argv[1:], rg.Stdout, rg.Stderr)
 	switch {
 	case errors.Is(err, errSignalled):
 		return last, nil

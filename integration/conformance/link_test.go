@@ -62,9 +62,10 @@ func TestACancelReachesACommandAfterACut(t *testing.T) {
 	job := s.start(ctx, s.command("bash", "-c", "echo $$ >pids; echo ready; exec sleep 600"))
 	job.awaitOutput("ready")
 	s.relay.Cut()
+	s.version(".") // A stopped command waits only so long for the next link.
 	cancel()
 	s.equal(job.wait().Signal, "SIGTERM")
-	s.equal(s.sh(survivors), "")
+	s.awaitSh(survivors, "")
 }
 
 func TestACommandWhoseInputWasCutIsNotCalledFinished(t *testing.T) {
@@ -86,7 +87,7 @@ func TestACommandThatTheMachineForgotHasAnUnknownOutcome(t *testing.T) {
 	job := s.start(s.ctx(), s.command("bash", "-c", "echo run >>runs; echo ready; exec sleep 600"))
 	job.awaitOutput("ready")
 	s.relay.Freeze()
-	s.host.RootSh(t, "pkill -KILL -u dev; rm -r /dev/shm/dshremote-*") // as a restart would
+	s.host.RootSh(t, "pkill -KILL -u dev; until rm -rf /dev/shm/dshremote-*; do :; done") // as a restart would
 	s.relay.Cut()
 	s.relay.Thaw()
 	s.fails(job.wait().err, provider.UnknownOutcome, "not run again")

@@ -53,6 +53,32 @@ func TestOnlyARecentRipgrepIsUsed(t *testing.T) {
 	}
 }
 
+func TestSearchGoesOnWithoutARipgrepThatIsLost(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	s.sh("echo needle >f")
+	install := func(script string) {
+		s.must(s.host.WriteFile(testhost.Root, "/usr/bin/rg", "#!/bin/sh\n"+script, 0o755))
+	}
+	search := func() string { return s.search("--line-number", "--with-filename", "--regexp=needle") }
+	for _, lose := range []func(){
+		func() { s.host.RootSh(t, "rm /usr/bin/rg") },
+		func() { install("echo 'rg: libc.so.6: version GLIBC_2.38 not found' >&2; exit 1") },
+		func() { install("kill -ILL $$") },
+	} {
+		// A complaint alone is no reason to give it up.
+		const working = `[ "$1" != --version ] || exec echo ripgrep 14.0.0; echo 'rg: a warning' >&2; exit 1`
+		install(working)
+		s.open(dshremote.Options{})
+		s.equal(search(), "rg: a warning\n")
+		lose()
+		s.equal(search(), "f:1:needle\n")
+		// It is not tried again.
+		install(working)
+		s.equal(search(), "f:1:needle\n")
+	}
+}
+
 func TestSearchWithoutRipgrep(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{Hide: []string{"rg"}})

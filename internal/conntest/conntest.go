@@ -158,6 +158,9 @@ func (t *test) describe(facts provider.Facts) {
 	default:
 		t.add(Step{Stage: StageConfinement, Status: OK, Detail: confinement.Sandbox.Name}, 0)
 	}
+	if facts.Obstacle != "" {
+		t.add(Step{Status: Warning, Detail: facts.Obstacle, Fix: "let this account write in /dev/shm or /var/tmp, or free some space there"}, 0)
+	}
 }
 
 func (t *test) add(step Step, took time.Duration) {

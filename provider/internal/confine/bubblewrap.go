@@ -1,6 +1,10 @@
 package confine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dshremote/dshremote/provider/internal/shell"
+)
 
 // Root would otherwise keep the power to mount the file system writable again.
 // It keeps what ordinary work on other accounts' files and processes needs.
@@ -9,16 +13,20 @@ var rootCapabilities = []string{
 	"CAP_NET_BIND_SERVICE", "CAP_SETGID", "CAP_SETUID",
 }
 
-func bubblewrap(root bool) candidate {
+func bubblewrap() candidate {
+	check := func(profile Profile) string {
+		return `if [ "$account" = 0 ]; then ` + shell.Command("check_behind", bubblewrapArgs(profile, true)...) +
+			"else " + shell.Command("check_behind", bubblewrapArgs(profile, false)...) + "fi"
+	}
 	return candidate{
-		name: "bubblewrap", program: "bwrap",
-		trials: []string{trial(bubblewrapArgs(Profile{}, root)...), trial(bubblewrapArgs(Profile{SharePIDs: true}, root)...)},
-		build: func(runner string, answers []string) *Sandbox {
+		name: "bubblewrap", kernel: "Linux", program: "bwrap",
+		trial: check(Profile{}), question: check(Profile{SharePIDs: true}),
+		build: func(found findings) *Sandbox {
 			return &Sandbox{
 				Name: "bubblewrap", Enforcement: "full", Denial: "read-only file system", RunnerFailure: "bwrap: ",
 				Wrap: func(profile Profile, argv []string) ([]string, error) {
-					profile.SharePIDs = profile.SharePIDs && answers[1] == "confined"
-					return slices.Concat([]string{runner}, bubblewrapArgs(profile, root), argv), nil
+					profile.SharePIDs = profile.SharePIDs && found.answer == "confined"
+					return slices.Concat([]string{found.runner}, bubblewrapArgs(profile, found.root), argv), nil
 				},
 			}
 		},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
@@ -16,32 +15,18 @@ var landlockSource string
 // DSH calls enforcement partial below this version of Landlock.
 const fullLandlock = 5
 
-// prctlNumber is the one system call of ours that differs between architectures.
-func prctlNumber(architecture string) string {
-	switch {
-	case architecture == "x86_64":
-		return "157"
-	case slices.Contains([]string{"aarch64", "riscv64", "loongarch64"}, architecture):
-		return "167"
-	case strings.HasPrefix(architecture, "ppc"):
-		return "171"
-	case strings.HasPrefix(architecture, "arm"), strings.HasSuffix(architecture, "86"), architecture == "s390x":
-		return "172"
-	}
-	return "-1" // no call at all, which fails the probe
-}
-
 // landlock makes the system calls from the perl that most systems have.
-func landlock(architecture string) candidate {
-	script := []string{"-e", shell.Library(landlockSource), "--", prctlNumber(architecture)}
+func landlock() candidate {
+	program := shell.Library(landlockSource)
+	launcher := " -e " + shell.Quote(program) + ` -- "$prctl"`
 	return candidate{
-		name: "Landlock", program: "perl",
-		trials: []string{trial(slices.Concat(script, []string{"/dev/null", "--"})...), shell.Command(`"$runner"`, script...)},
-		build: func(runner string, answers []string) *Sandbox {
+		name: "Landlock", kernel: "Linux", program: "perl",
+		trial: "check_behind" + launcher + " /dev/null --", question: `"$runner"` + launcher,
+		build: func(found findings) *Sandbox {
 			sandbox := &Sandbox{
 				Name: "Landlock", Enforcement: "partial", Denial: "permission denied", RunnerFailure: "dshremote-landlock: ", RunnerStatus: 125,
 			}
-			if version, _ := strconv.Atoi(answers[1]); version >= fullLandlock {
+			if version, _ := strconv.Atoi(found.answer); version >= fullLandlock {
 				sandbox.Enforcement = "full"
 			}
 			sandbox.Wrap = func(profile Profile, argv []string) ([]string, error) {
@@ -56,7 +41,8 @@ func landlock(architecture string) candidate {
 					}
 				}
 				// perl would otherwise complain of a locale that is not installed.
-				return slices.Concat([]string{"/usr/bin/env", "PERL_BADLANG=0", runner}, script, writable, []string{"--"}, argv), nil
+				perl := []string{"/usr/bin/env", "PERL_BADLANG=0", found.runner, "-e", program, "--", found.prctl}
+				return slices.Concat(perl, writable, []string{"--"}, argv), nil
 			}
 			return sandbox
 		},

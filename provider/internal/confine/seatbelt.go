@@ -1,16 +1,20 @@
 package confine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dshremote/dshremote/provider/internal/shell"
+)
 
 func seatbelt() candidate {
 	return candidate{
-		name: "Seatbelt", program: "sandbox-exec",
-		trials: []string{trial(seatbeltArgs(Profile{})...)},
-		build: func(runner string, _ []string) *Sandbox {
+		name: "Seatbelt", kernel: "Darwin", program: "sandbox-exec",
+		trial: shell.Command("check_behind", seatbeltArgs(Profile{})...),
+		build: func(found findings) *Sandbox {
 			return &Sandbox{
 				Name: "Seatbelt", Enforcement: "full", Denial: "operation not permitted", RunnerFailure: "sandbox-exec: ",
 				Wrap: func(profile Profile, argv []string) ([]string, error) {
-					return slices.Concat([]string{runner}, seatbeltArgs(profile), argv), nil
+					return slices.Concat([]string{found.runner}, seatbeltArgs(profile), argv), nil
 				},
 			}
 		},

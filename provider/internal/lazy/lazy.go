@@ -48,6 +48,15 @@ func (v *Value[T]) Peek() (value T, ok bool) {
 	return v.madeLocked()
 }
 
+// Set gives later callers a value that was come by in another way.
+func (v *Value[T]) Set(value T) {
+	made := &attempt[T]{done: make(chan struct{}), value: value}
+	close(made.done)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.current = made
+}
+
 // ForgetIf drops a made value that has gone bad.
 func (v *Value[T]) ForgetIf(bad func(T) bool) {
 	v.mu.Lock()
@@ -82,7 +91,7 @@ func (v *Value[T]) start() *attempt[T] {
 		v.mu.Lock()
 		defer v.mu.Unlock()
 		next.value, next.err = value, err
-		if err != nil {
+		if err != nil && v.current == next {
 			v.current = nil
 		}
 		close(next.done)
