@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/kinds"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/provider"
@@ -37,9 +38,10 @@ func TestEveryLoginShellGivesItsInteractiveEnvironmentAndNoNoise(t *testing.T) {
 	t.Parallel()
 	const loud = "printf welcome; sh -c 'echo warning >&2'\n"
 	const exports = "export FROM_RC='a b' API_TOKEN=hidden\n"
+	const forPeople = "case $- in *i*) ;; *) return ;; esac\n"
 	for name, config := range map[string]testhost.Config{
 		"bash": {Shell: "/bin/bash", HomeFiles: map[string]string{
-			".profile": ". ~/.bashrc\n", ".bashrc": loud + "case $- in *i*) ;; *) return ;; esac\n" + exports,
+			".profile": ". ~/.bashrc\n", ".bashrc": loud + forPeople + exports,
 		}},
 		"dash": {Shell: "/bin/dash", HomeFiles: map[string]string{".profile": loud + exports}},
 		"zsh":  {Shell: "/usr/bin/zsh", HomeFiles: map[string]string{".zshenv": loud + "sleep 0.3\n", ".zshrc": "PS1='%F{red}> '\n" + exports}},
@@ -51,6 +53,13 @@ func TestEveryLoginShellGivesItsInteractiveEnvironmentAndNoNoise(t *testing.T) {
 		"bash that execs zsh at login": {Shell: "/bin/bash", HomeFiles: map[string]string{
 			".bash_profile": "exec zsh -l\n", ".zprofile": exports, ".zshrc": "",
 		}},
+		"bash that execs zsh for people": {Shell: "/bin/bash", HomeFiles: map[string]string{
+			".profile": ". ~/.bashrc\n", ".bashrc": forPeople + "export FIRST=a\nexec zsh\n", ".zshrc": `export FROM_RC="$FIRST b"` + "\n",
+		}},
+		"bash that execs fish for people": {Shell: "/bin/bash", HomeFiles: map[string]string{
+			".profile": ". ~/.bashrc\n", ".bashrc": forPeople + "export FIRST=a\nexec fish\n",
+			".config/fish/config.fish": `status is-interactive; and export FROM_RC="$FIRST b"` + "\n",
+		}},
 		"bash that reads a line": {Shell: "/bin/bash", HomeFiles: map[string]string{".bashrc": "read -r answer\n" + exports}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -59,6 +68,16 @@ func TestEveryLoginShellGivesItsInteractiveEnvironmentAndNoNoise(t *testing.T) {
 			s.equal(s.basics(`echo "$FROM_RC ${API_TOKEN-withheld}" 'a\b!'`), `a b withheld a\b!`+"\n")
 		})
 	}
+}
+
+// As the CLI does, it opens its command's shell before it has learned of the rc file.
+func TestAClientThatKeepsNoShellsGetsPastAnRcFileThatExecs(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{HomeFiles: map[string]string{".bashrc": "exec zsh\n", ".zshrc": ""}})
+	s.open(dshremote.Options{})
+	got := s.run(s.command("echo", "works"))
+	s.must(got.err)
+	s.equal(got.stdout, "works\n")
 }
 
 func TestAnAgentThatTheRcFilesNameReachesCommands(t *testing.T) {
@@ -119,6 +138,36 @@ func TestWithoutBashAScriptRunsInSh(t *testing.T) {
 	s.equal(s.search("--files"), "f\n")
 	s.must(s.Close())
 	s.awaitTidy()
+}
+
+// Such a bastion ends the SSH session itself. Here the whole name is one more for the same account.
+func TestABastionThatPicksTheMachineNeedsNoForwarding(t *testing.T) {
+	t.Parallel()
+	const login = "me@dev@10.0.0.5"
+	s := remoteSite(t, testhost.Config{SSHD: []string{"DisableForwarding yes", "AllowUsers me?dev?10.0.0.5"}})
+	s.host.RootSh(t, `for file in /etc/passwd /etc/shadow; do sed -i '/^dev:/{p;s/^dev/`+login+`/}' $file; done`)
+	s.cli(0, "", "machine", "edit", "box", login+"@"+s.relay.Addr)
+	s.equal(s.basics("echo works"), "works\n")
+}
+
+func TestTheConnectionTestShowsWhatAMachineLacks(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{Shell: "/bin/sh", Hide: []string{"bash", "bwrap", "rg"}, SSHD: []string{"Subsystem sftp /bin/false"}})
+	for _, stage := range []struct {
+		change string
+		shown  []string
+	}{
+		{"chmod 555 /dev/shm /var/tmp", []string{"cannot start SFTP", "with no bash", "find and grep", "Landlock", "cannot run under workspace-write"}},
+		{"chmod 555 /tmp " + testhost.Home + "; rm /usr/bin/perl", []string{"none: bubblewrap is not available", "commands and search cannot run"}},
+	} {
+		s.host.RootSh(t, stage.change)
+		report, _ := s.cli(0, "", "machine", "test", "box")
+		for _, words := range stage.shown {
+			if !strings.Contains(report, words) {
+				t.Errorf("no %q in:\n%s", words, report)
+			}
+		}
+	}
 }
 
 func TestFewSessionsServeManyCommands(t *testing.T) {

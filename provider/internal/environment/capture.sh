@@ -21,18 +21,21 @@ capture() {
 	else
 		set -- "$1" "$3" "$(PATH=$system_path command -v perl)" -e 'alarm shift; exec @ARGV' "$2"
 	fi
-	# Every login shell reads this alike. 42 tells success from an rc file that ran another shell.
-	print="exec /bin/sh -c '\"\$DSH_AWK\" \"\$DSH_PRINT\" $1login; echo $1rg; command -v rg; echo $1end; exit 42'"
-	export DSH_AWK DSH_PRINT
+	# Every login shell reads these alike. 42 tells success from an rc file that ran another shell.
+	DSH_REPORT="exec /bin/sh -c '\"\$DSH_AWK\" \"\$DSH_PRINT\" $1login; echo $1rg; command -v rg; echo $1end; exit 42'"
+	# A shell that an rc file execs gets only our input, and so is not interactive: it is run again as one that is.
+	typed="/bin/sh -c 'exec \"\$(PATH=\$DSH_PATH; readlink /proc/\$PPID/exe || ps -o comm= -p \$PPID)\" -ic \"\$DSH_REPORT\" </dev/null'"
+	DSH_PATH=$system_path
+	export DSH_AWK DSH_PRINT DSH_REPORT DSH_PATH
 	dsh_tag=$1 dsh_login=$2
 	shift 2
-	[ "$dsh_login" = false ] || for flags in -ilc -l -ic; do
-		if [ $flags = -l ]; then
-			# tcsh takes -l only alone, and a shell that an rc file execs gets only our input.
-			printf '%s\n' "$print" | "$@" "${SHELL:-/bin/sh}" -l
-		else
-			"$@" "${SHELL:-/bin/sh}" $flags "$print"
-		fi
+	[ "$dsh_login" = false ] || for way in -ilc replaced -l -ic; do
+		case $way in
+		replaced) printf '%s\n' "$typed" "$DSH_REPORT" | "$@" "${SHELL:-/bin/sh}" -ilc "$DSH_REPORT" ;;
+		# tcsh takes -l only alone.
+		-l) printf '%s\n' "$DSH_REPORT" | "$@" "${SHELL:-/bin/sh}" -l ;;
+		*) "$@" "${SHELL:-/bin/sh}" $way "$DSH_REPORT" ;;
+		esac
 		case $? in 42 | 124 | 137 | 142) break ;; esac
 	done
 	printf '%s\n' "${dsh_tag}end"
