@@ -15,6 +15,9 @@ func completeArguments(a *app, command *cobra.Command) {
 	for _, child := range command.Commands() {
 		completeArguments(a, child)
 	}
+	if command.Flags().Lookup("jump") != nil {
+		_ = command.RegisterFlagCompletionFunc("jump", completeHop(a))
+	}
 	words := slices.DeleteFunc(strings.Fields(command.Use)[1:], func(word string) bool { return strings.HasPrefix(word, "[-") })
 	if command.ValidArgsFunction != nil || command.HasSubCommands() {
 		return
@@ -33,6 +36,18 @@ func completeArguments(a *app, command *cobra.Command) {
 			return startingWith(typed, append(machineNames(a, ":"), workspaceNames(a)...)), cobra.ShellCompDirectiveNoSpace
 		}
 		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// completeHop completes the last name of a list with commas.
+func completeHop(a *app) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) (lists []string, _ cobra.ShellCompDirective) {
+		if a.start() == nil {
+			for _, name := range machineNames(a, "") {
+				lists = append(lists, typed[:strings.LastIndexByte(typed, ',')+1]+name)
+			}
+		}
+		return startingWith(typed, lists), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 

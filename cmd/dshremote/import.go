@@ -20,8 +20,11 @@ func importCommand(a *app) *cobra.Command {
 		Short: "Bring over machines, host keys and workspaces from dsh-remote-development",
 		Long: `Bring over machines, pinned host keys and workspaces from the dsh-remote-development plugin.
 
-Its files are only read, and its DSH sessions keep working. FOLDER is its anchorRoot
-setting, by default $DSH_HOME/remote-workspaces. Importing again adds only what is missing.`,
+None of its files changes, and its DSH sessions keep working. Each workspace's folder gains
+an AGENTS.md, which warns the model if no plugin is loaded.
+
+FOLDER is its anchorRoot setting, by default $DSH_HOME/remote-workspaces. Importing again adds
+only what is missing.`,
 		Example: "  dshremote import --remember",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

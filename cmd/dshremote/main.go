@@ -66,7 +66,7 @@ func rootCommand(a *app) *cobra.Command {
 
 A TARGET is NAME:PATH, or a local path, which goes to a machine if it lies in a workspace's anchor.`,
 		Example: `  dshremote machine add box me@host:22 --identity ~/.ssh/id_ed25519
-  cd "$(dshremote workspace add box:/srv/app)" && dsh --profile headless "fix the failing test"`,
+  dir=$(dshremote workspace add box:/srv/app) && cd "$dir" && dsh --profile headless "fix the failing test"`,
 		Version:           dshremote.Version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,

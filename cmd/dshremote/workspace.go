@@ -19,7 +19,7 @@ func workspaceAddCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "add NAME:PATH",
 		Short:   "Check a remote folder and print its anchor, the local folder to start DSH in",
-		Example: `  cd "$(dshremote workspace add box:/srv/app)" && dsh --profile headless "fix the failing test"`,
+		Example: `  dir=$(dshremote workspace add box:/srv/app) && cd "$dir" && dsh --profile headless "fix the failing test"`,
 		Args:    exactly(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			folder, err := a.client().Locate(cmd.Context(), args[0])
