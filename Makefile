@@ -52,8 +52,9 @@ lint: setup ## Check the Go, shell and TypeScript sources
 	scripts/check-generated.sh
 
 bench: build package ## Time every interface beside its baseline; see docs/benchmarks.md
-	@scripts/setup.sh system dsh
+	@scripts/setup.sh system dsh plugin
 	go run $(AS_ROOT) ./integration/bench
+	go run $(AS_ROOT) ./integration/guibench
 	go run $(AS_ROOT) ./integration/callbench
 	go run $(AS_ROOT) ./integration/login/coldbench
 	go run $(AS_ROOT) ./integration/searchbench

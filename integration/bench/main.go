@@ -1,52 +1,64 @@
 //go:build linux
 
-// Bench times the agent's steps as the model sees them: through the plugin over
-// links of several kinds, and on stock DeepSeek Harness beside the same files.
+// Command bench times the agent's steps as the model sees them: through the plugin
+// over links of several kinds, and on stock DeepSeek Harness beside the same files.
 // docs/benchmarks.md explains the method.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+
+	"github.com/dshremote/dshremote/integration/timing"
 )
 
 func main() {
-	sessions := flag.Int("sessions", 5, "DSH sessions for each column")
+	sessions := flag.Int("sessions", 4, "DSH sessions for each column; the local comparison gets twice as many")
 	only := flag.String("only", "", "time only stock DSH and the columns whose title holds this")
 	flag.Parse()
-	if err := run(*sessions, *only); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
+	timing.Main(func(lab *timing.Lab) error { return run(lab, *sessions, *only) })
 }
 
-func run(sessions int, only string) error {
+func run(lab *timing.Lab, sessions int, only string) error {
 	if sessions < 1 {
 		return fmt.Errorf("-sessions is %d; it must be at least 1", sessions)
 	}
-	var w world
-	defer w.close()
-	all, err := w.columns()
+	w, err := newWorld(lab)
 	if err != nil {
 		return err
 	}
-	columns := all[:1]
-	for _, c := range all[1:] {
-		if strings.Contains(c.title, only) {
-			columns = append(columns, c)
+	stock, stockErr := w.local("stock", w.kit.Stock)
+	local, localErr := w.local("local, with the plugin", w.kit.WithPlugin)
+	remote, remoteErr := w.remoteColumns()
+	if err := errors.Join(stockErr, localErr, remoteErr); err != nil {
+		return err
+	}
+	remote = slices.DeleteFunc(remote, func(c *column) bool { return !strings.Contains(c.title, only) })
+	if len(remote) > 0 {
+		if err := compareColumns(append([]*column{stock}, remote...), sessions); err != nil {
+			return err
 		}
 	}
-	// The columns take turns, so that a change in the computer's load reaches all alike.
+	if strings.Contains(local.title, only) {
+		return compareLocal(stock, local, 2*sessions)
+	}
+	return nil
+}
+
+// compareColumns has them take turns, so that a change in the computer's load reaches all alike.
+func compareColumns(columns []*column, sessions int) error {
 	for i := range sessions {
 		fmt.Fprintf(os.Stderr, "session %d of %d\n", i+1, sessions)
 		for _, c := range columns {
 			if err := c.addSession(); err != nil {
-				return fmt.Errorf("%s: %w", c.title, err)
+				return err
 			}
 		}
 	}
-	_, err = fmt.Print(report(columns))
+	_, err := fmt.Print(report(columns))
 	return err
 }

@@ -28,9 +28,9 @@ func report(columns []*column) string {
 			case c == columns[0]:
 				return timing.Milliseconds(took)
 			case c.rtt == 0:
-				return fmt.Sprintf("%s (%.2f×)", timing.Milliseconds(took), float64(took)/float64(stock))
+				return fmt.Sprintf("%s (%.2f×)", timing.Milliseconds(took), timing.Ratio(took, stock))
 			}
-			return fmt.Sprintf("%s (%.2f)", timing.Milliseconds(took), float64(took-stock)/float64(c.rtt)/float64(len(steps)))
+			return fmt.Sprintf("%s (%.2f)", timing.Milliseconds(took), timing.Ratio(took-stock, c.rtt)/float64(len(steps)))
 		})
 	}
 

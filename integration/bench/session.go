@@ -61,33 +61,57 @@ func otherSteps(round int) []step {
 	}
 }
 
-// addSession runs one DSH session on a fresh copy of the project.
-func (c *column) addSession() error {
+// session is a running DSH, whose times go to its column.
+type session struct {
+	*dsh.Agent
+	column *column
+}
+
+// start launches DSH on a fresh copy of the project. The caller must close the session.
+func (c *column) start() (session, error) {
 	if _, err := c.machine.Run(testhost.User, makeProject); err != nil {
-		return err
+		return session{}, err
 	}
 	agent, err := c.dsh.Start(dsh.Options{Dir: c.workspace})
 	if err != nil {
+		return session{}, fmt.Errorf("%s: %w", c.title, err)
+	}
+	c.times[startUp] = append(c.times[startUp], agent.Opening.Arrived.Sub(agent.Started))
+	return session{agent, c}, nil
+}
+
+func (s session) take(step step) error {
+	turn, err := s.Step(step.calls...)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.column.title, err)
+	}
+	if len(turn.Results) != len(step.calls) {
+		return fmt.Errorf("%s: %s gave %d results", s.column.title, step.name, len(turn.Results))
+	}
+	for at, result := range turn.Results {
+		if !strings.Contains(result, step.want) {
+			return fmt.Errorf("%s: %v: want %q in %q", s.column.title, step.calls[at], step.want, result)
+		}
+	}
+	s.column.times[step.name] = append(s.column.times[step.name], turn.Took)
+	return nil
+}
+
+// addSession takes the steps with no pause, so that no work can hide between them.
+func (c *column) addSession() error {
+	s, err := c.start()
+	if err != nil {
 		return err
 	}
-	defer agent.Close()
-	c.times[startUp] = append(c.times[startUp], agent.Opening.Arrived.Sub(agent.Started))
-
+	defer s.Close()
 	steps := []step{firstStep}
 	for round := 1; round <= rounds; round++ {
 		steps = slices.Concat(steps, everydaySteps(round), otherSteps(round))
 	}
 	for _, step := range steps {
-		turn, err := agent.Step(step.calls...)
-		if err != nil {
+		if err := s.take(step); err != nil {
 			return err
 		}
-		for at, result := range turn.Results {
-			if !strings.Contains(result, step.want) {
-				return fmt.Errorf("%v: want %q in %q", step.calls[at], step.want, result)
-			}
-		}
-		c.times[step.name] = append(c.times[step.name], turn.Took)
 	}
-	return agent.Finish("Done.")
+	return s.Finish("Done.")
 }

@@ -4,16 +4,14 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/dshremote/dshremote/integration/dsh"
 	"github.com/dshremote/dshremote/integration/testhost"
+	"github.com/dshremote/dshremote/integration/timing"
 )
 
-const near, far = 40 * time.Millisecond, 100 * time.Millisecond
+const far = 100 * time.Millisecond
 
 // column is one way to reach the project, and the times that it took.
 type column struct {
@@ -27,123 +25,82 @@ type column struct {
 	times map[string][]time.Duration // by step
 }
 
-// world holds the machines of all columns.
+// world makes the machines of all columns.
 type world struct {
-	kit     *dsh.Kit
-	client  *dsh.Client
-	closers []func()
+	lab    *timing.Lab
+	kit    *dsh.Kit
+	client *dsh.Client
+	full   testhost.Config // a machine with all that helps
 }
 
-func (w *world) close() {
-	for _, closer := range slices.Backward(w.closers) {
-		closer()
-	}
-}
-
-// columns returns stock DSH first.
-func (w *world) columns() (_ []*column, err error) {
-	if w.kit, err = dsh.NewKit(); err != nil {
-		return nil, err
-	}
-	w.closers = append(w.closers, w.kit.Close)
-	if w.client, err = w.kit.BootClient(); err != nil {
-		return nil, err
-	}
-	w.closers = append(w.closers, w.client.Close)
-	rg, err := os.ReadFile(filepath.Join(w.kit.RipgrepFolder(), "rg"))
+func newWorld(lab *timing.Lab) (*world, error) {
+	kit, err := dsh.NewKit()
 	if err != nil {
 		return nil, err
 	}
-	full := testhost.Config{Shares: w.kit.Shares(), Programs: map[string]string{"rg": string(rg)}}
-	bare := testhost.Config{Hide: []string{"rg", "bwrap"}, SSHD: []string{"Subsystem sftp /bin/false"}}
-
-	columns := []*column{
-		{title: "stock"}, {title: "local, with the plugin"},
-		{title: "loopback"}, {title: "40 ms", rtt: near}, {title: "100 ms", rtt: far},
-		{title: "100 ms, jump host", rtt: far}, {title: "100 ms, no rg, bwrap or SFTP", rtt: far},
+	lab.Defer(kit.Close)
+	client, err := kit.BootClient()
+	if err != nil {
+		return nil, err
 	}
-	for at, setUp := range []func(*column) error{
-		w.local(full, w.kit.Stock), w.local(full, w.kit.WithPlugin),
-		w.remote(full, false), w.remote(full, false), w.remote(full, false),
-		w.remote(full, true), w.remote(bare, false),
+	lab.Defer(client.Close)
+	rg, err := lab.Ripgrep()
+	return &world{lab, kit, client, testhost.Config{Shares: kit.Shares(), Programs: map[string]string{"rg": rg}}}, err
+}
+
+// local runs DSH on the machine that holds the project.
+func (w *world) local(title string, install func(*testhost.Machine, string) (*dsh.Install, error)) (*column, error) {
+	machine, err := testhost.Boot(w.full)
+	if err != nil {
+		return nil, err
+	}
+	w.lab.Defer(machine.Close)
+	c := &column{title: title, machine: machine, workspace: testhost.Project, times: map[string][]time.Duration{}}
+	c.dsh, err = install(machine, testhost.User)
+	return c, err
+}
+
+func (w *world) remoteColumns() (columns []*column, err error) {
+	bare := testhost.Config{Hide: []string{"rg", "bwrap"}, SSHD: []string{"Subsystem sftp /bin/false"}}
+	for at, way := range []struct {
+		title  string
+		rtt    time.Duration
+		config testhost.Config
+		reach  func(name string, rtt time.Duration, config testhost.Config) (*testhost.Machine, string, error)
+	}{
+		{"loopback", 0, w.full, w.direct},
+		{"40 ms", timing.RTT, w.full, w.direct},
+		{"100 ms", far, w.full, w.direct},
+		{"100 ms, jump host", far, w.full, w.throughGate},
+		{"100 ms, no rg, bwrap or SFTP", far, bare, w.direct},
 	} {
-		columns[at].times = map[string][]time.Duration{}
-		if err := setUp(columns[at]); err != nil {
-			return nil, fmt.Errorf("%s: %w", columns[at].title, err)
+		c := &column{title: way.title, rtt: way.rtt, dsh: w.client.Install, times: map[string][]time.Duration{}}
+		if c.machine, c.workspace, err = way.reach(fmt.Sprint("box", at), way.rtt, way.config); err != nil {
+			return nil, fmt.Errorf("%s: %w", way.title, err)
 		}
+		columns = append(columns, c)
 	}
 	return columns, nil
 }
 
-func (w *world) host(config testhost.Config) (*testhost.Host, error) {
-	host, err := testhost.Start(config)
+// direct starts a machine, and gives the client its project as a workspace.
+func (w *world) direct(name string, rtt time.Duration, config testhost.Config) (_ *testhost.Machine, workspace string, err error) {
+	route, err := w.lab.Start(name, rtt, config, "")
+	if err != nil {
+		return nil, "", err
+	}
+	workspace, err = w.client.Connect(name, route.Host, route.Addr, testhost.Project)
+	return route.Machine, workspace, err
+}
+
+// throughGate puts the delay before a jump host that stands beside the machine.
+func (w *world) throughGate(name string, rtt time.Duration, config testhost.Config) (*testhost.Machine, string, error) {
+	if _, _, err := w.direct("gate", rtt, testhost.Config{Hostname: "gate"}); err != nil {
+		return nil, "", err
+	}
+	machine, workspace, err := w.direct(name, 0, config)
 	if err == nil {
-		w.closers = append(w.closers, host.Close)
-	}
-	return host, err
-}
-
-// local runs DSH on the machine that holds the project.
-func (w *world) local(config testhost.Config, install func(*testhost.Machine, string) (*dsh.Install, error)) func(*column) error {
-	return func(c *column) error {
-		host, err := w.host(config)
-		if err != nil {
-			return err
-		}
-		c.machine, c.workspace = host.Machine, testhost.Project
-		c.dsh, err = install(host.Machine, testhost.User)
-		return err
-	}
-}
-
-// remote puts the column's delay before the machine, or before a jump host that stands beside it.
-func (w *world) remote(config testhost.Config, jump bool) func(*column) error {
-	return func(c *column) error {
-		host, err := w.host(config)
-		if err != nil {
-			return err
-		}
-		c.machine, c.dsh = host.Machine, w.client.Install
-		name := fmt.Sprint("box", len(w.closers))
-		if !jump {
-			addr, err := w.delayed(host, c.rtt)
-			if err == nil {
-				c.workspace, err = w.client.Connect(name, host, addr, testhost.Project)
-			}
-			return err
-		}
-		if err := w.addGate(c.rtt); err != nil {
-			return err
-		}
-		if c.workspace, err = w.client.Connect(name, host, host.Addr, testhost.Project); err != nil {
-			return err
-		}
 		_, err = w.client.CLI("machine", "edit", name, "--jump", "gate")
-		return err
 	}
-}
-
-func (w *world) addGate(rtt time.Duration) error {
-	gate, err := w.host(testhost.Config{Hostname: "gate"})
-	if err != nil {
-		return err
-	}
-	addr, err := w.delayed(gate, rtt)
-	if err == nil {
-		_, err = w.client.Connect("gate", gate, addr, "/")
-	}
-	return err
-}
-
-// delayed returns an address that leads to host with a round-trip time.
-func (w *world) delayed(host *testhost.Host, rtt time.Duration) (string, error) {
-	if rtt == 0 {
-		return host.Addr, nil
-	}
-	link, err := testhost.StartRelay(host.Addr, rtt)
-	if err != nil {
-		return "", err
-	}
-	w.closers = append(w.closers, link.Close)
-	return link.Addr, nil
+	return machine, workspace, err
 }

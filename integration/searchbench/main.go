@@ -7,26 +7,21 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
-	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/integration/timing"
-	"github.com/dshremote/dshremote/machines"
 	"github.com/dshremote/dshremote/provider"
 )
 
-const (
-	roundTrip = 40 * time.Millisecond
-	runs      = 11
-)
+const runs = 5
 
 func grep(pattern string) []string { return []string{"--no-config", "--json", "--regexp=" + pattern} }
 
@@ -44,93 +39,72 @@ var searches = []struct {
 	{"glob `*`", provider.GlobArgs("*")},
 }
 
-func main() {
-	if err := run(); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { timing.Main(run) }
 
-func run() error {
+func run(lab *timing.Lab) error {
 	goRoot, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
 		return err
 	}
-	packaged, _ := filepath.Glob(".tools/dsh/node_modules/@vscode/ripgrep-*/bin/rg")
-	if len(packaged) == 0 {
-		return errors.New("the rg that DSH ships is missing: run `make bench` from the top folder")
-	}
-	rg, err := os.ReadFile(packaged[0])
+	rg, err := lab.Ripgrep()
 	if err != nil {
 		return err
 	}
-	state, err := os.MkdirTemp("", "searchbench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(state)
-	client := dshremote.Open(dshremote.Options{StateDir: state, WarmShells: 2})
-	defer client.Close()
-
 	shares := map[string]string{"go": filepath.Join(strings.TrimSpace(string(goRoot)), "src")}
-	var trees [2]provider.Place
-	for at, config := range []testhost.Config{
-		{Hostname: "with", Shares: shares, Programs: map[string]string{"rg": string(rg)}},
-		{Hostname: "without", Shares: shares, Hide: []string{"rg"}},
-	} {
-		host, err := testhost.Start(config)
-		if err != nil {
-			return err
-		}
-		defer host.Close()
-		relay, err := testhost.StartRelay(host.Addr, roundTrip)
-		if err != nil {
-			return err
-		}
-		defer relay.Close()
-		machine, err := client.Machines.Add(machines.Machine{
-			Name: config.Hostname, Destination: host.Login + "@" + relay.Addr, Identities: []string{host.IdentityFile}, SSHConfig: os.DevNull,
-		})
-		if err != nil {
-			return err
-		}
-		trees[at] = provider.Place{Machine: machine.ID, Path: testhost.ShareRoot + "/go"}
+	with, withErr := lab.Start("with", timing.RTT, testhost.Config{Shares: shares, Programs: map[string]string{"rg": rg}}, "")
+	without, withoutErr := lab.Start("without", timing.RTT, testhost.Config{Shares: shares, Hide: []string{"rg"}}, "")
+	if err := errors.Join(withErr, withoutErr); err != nil {
+		return err
 	}
-	return compare(client, trees)
-}
 
-func compare(client *dshremote.Client, trees [2]provider.Place) error {
-	fmt.Printf("\nThe Go source tree at %v RTT, median of %d\n\n", roundTrip, runs)
-	fmt.Println("| Search | Results | With rg, ms | Without, ms | Ratio |\n|---|---:|---:|---:|---:|")
+	fmt.Printf("\n| The Go source tree at %v, median of %d | Results | With rg, ms | Without, ms | Ratio |\n|---|---:|---:|---:|---:|\n", timing.RTT, runs)
 	for _, search := range searches {
-		var times [2][]time.Duration
-		var results [2]int
-		// The machines take turns, so that a change in load reaches both alike.
-		for range runs {
-			for at, tree := range trees {
-				var stdout, stderr bytes.Buffer
-				start := time.Now()
-				exit, err := client.Subprocess.Ripgrep(context.Background(), provider.Command{Dir: tree, Argv: search.args, Stdout: &stdout, Stderr: &stderr})
-				times[at] = append(times[at], time.Since(start))
-				if err != nil || exit.Code != 0 {
-					return errors.Join(err, fmt.Errorf("%s: exit code %d: %s", search.name, exit.Code, &stderr))
+		var first []string
+		on := func(route *timing.Route) timing.Work {
+			return func() (time.Duration, error) {
+				found, took, err := find(lab, route, search.args)
+				if first == nil {
+					first = found
 				}
-				results[at] = countResults(stdout.String())
-			}
-			if results[0] != results[1] {
-				return fmt.Errorf("%s: %d results with rg, but %d without", search.name, results[0], results[1])
+				if err == nil && !slices.Equal(found, first) {
+					err = fmt.Errorf("%d results differ from rg's %d", len(found), len(first))
+				}
+				return took, err
 			}
 		}
-		with, without := timing.Median(times[0]), timing.Median(times[1])
-		fmt.Printf("| %s | %d | %d | %d | %.1f |\n", search.name, results[0], with.Milliseconds(), without.Milliseconds(), float64(without)/float64(with))
+		times, err := timing.Compare(runs, on(with), on(without))
+		if err != nil {
+			return fmt.Errorf("%s: %w", search.name, err)
+		}
+		fmt.Printf("| %s | %d | %d | %d | %.1f |\n", search.name, len(first), times[0].Milliseconds(), times[1].Milliseconds(), timing.Ratio(times[1], times[0]))
 	}
 	return nil
 }
 
-func countResults(output string) (count int) {
-	for line := range strings.Lines(output) {
-		if !strings.HasPrefix(line, "{") || strings.HasPrefix(line, `{"type":"match"`) {
-			count++
+// find returns the files that a glob lists, or the file and line of each match, sorted.
+func find(lab *timing.Lab, route *timing.Route, args []string) (found []string, took time.Duration, err error) {
+	var stdout, stderr bytes.Buffer
+	start := time.Now()
+	exit, err := lab.Client.Subprocess.Ripgrep(context.Background(), provider.Command{
+		Dir: route.Place(testhost.ShareRoot + "/go"), Argv: args, Stdout: &stdout, Stderr: &stderr,
+	})
+	if took = time.Since(start); err != nil || exit.Code != 0 {
+		return nil, 0, errors.Join(err, fmt.Errorf("exit code %d: %s", exit.Code, &stderr))
+	}
+	for line := range bytes.Lines(stdout.Bytes()) {
+		var event struct {
+			Type string
+			Data struct {
+				Path struct{ Text string }
+				Line int `json:"line_number"`
+			}
+		}
+		if json.Unmarshal(line, &event) != nil {
+			found = append(found, string(line))
+		} else if event.Type == "match" {
+			found = append(found, fmt.Sprint(event.Data.Path.Text, ":", event.Data.Line))
 		}
 	}
-	return count
+	slices.Sort(found)
+	return found, took, nil
 }

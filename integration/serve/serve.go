@@ -75,6 +75,7 @@ type Call struct {
 	Operation     string
 	Arguments     map[string]any
 	Body          string
+	Rest          io.Reader // follows Body; may be nil
 	First, Second io.Writer
 
 	Received func() // called once a cancel would find the call
@@ -87,7 +88,11 @@ func (s *Service) Do(ctx context.Context, call Call) error {
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://dshremote/"+call.Operation, strings.NewReader(string(head)+"\n"+call.Body))
+	var body io.Reader = strings.NewReader(string(head) + "\n" + call.Body)
+	if call.Rest != nil {
+		body = io.MultiReader(body, call.Rest)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://dshremote/"+call.Operation, body)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 //go:build linux
 
-// Command coldbench times a cold connect, without and with a command, beside `ssh host true`.
+// Command coldbench times a cold connect, without and with a command, beside ssh.
+// docs/machines.md explains the method.
 package main
 
 import (
@@ -8,11 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
-	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"time"
 
 	"github.com/dshremote/dshremote/integration/testhost"
@@ -22,78 +18,44 @@ import (
 )
 
 const (
-	roundTrip = 40 * time.Millisecond
-	runs      = 11
+	runs = 7
 
-	hostBlock = "Host %s\n HostName %s\n Port %s\n ProxyJump %s\n"
-	// Algorithms are left at ssh's defaults.
-	commonBlock = "Host *\n User %s\n IdentityFile %s\n IdentityAgent none\n UserKnownHostsFile %s\n StrictHostKeyChecking accept-new\n"
+	command, answer = "echo here", "here\n"
 )
 
-func main() {
-	if err := run(); err != nil {
-		log.Fatal(err)
+func main() { timing.Main(run) }
+
+func run(lab *timing.Lab) error {
+	direct, err := lab.Start("direct", timing.RTT, testhost.Config{}, "")
+	if err != nil {
+		return err
 	}
+	jump, err := lab.Route("jump", 0, direct.Host, "ProxyJump direct")
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\n| Cold at %v, median of %d | ssh and a command | Connect | Connect and a command |\n|---|---:|---:|---:|\n", timing.RTT, runs)
+	return errors.Join(compare(lab, "Direct", direct), compare(lab, "One jump host", jump))
 }
 
-func run() error {
-	host, err := testhost.Start(testhost.Config{})
-	if err != nil {
-		return err
-	}
-	defer host.Close()
-	relay, err := testhost.StartRelay(host.Addr, roundTrip)
-	if err != nil {
-		return err
-	}
-	defer relay.Close()
-	dir, err := os.MkdirTemp("", "coldbench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-
-	address, far, _ := net.SplitHostPort(relay.Addr)
-	_, near, _ := net.SplitHostPort(host.Addr)
-	config := filepath.Join(dir, "config")
-	text := fmt.Sprintf(hostBlock+hostBlock+commonBlock, "direct", address, far, "none", "jump", address, near, "direct",
-		host.Login, host.IdentityFile, filepath.Join(dir, "known_hosts"))
-	if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
-		return err
-	}
-
-	fmt.Printf("Cold connect at %v RTT: median of %d, and how many times as fast as ssh\n", roundTrip, runs)
-	fmt.Printf("%-8s %14s %18s %18s\n", "route", "ssh host true", "connect", "connect and true")
-	for _, alias := range []string{"direct", "jump"} {
-		if err := compare(dir, machines.Machine{ID: alias, Name: alias, Destination: alias, SSHConfig: config}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func compare(stateDir string, m machines.Machine) error {
-	var theirs, connects, totals []time.Duration
-	// The two take turns, so that both meet the same load.
-	for range 1 + runs {
+func compare(lab *timing.Lab, title string, route *timing.Route) error {
+	var connects []time.Duration
+	times, err := timing.Compare(runs, func() (time.Duration, error) {
+		output, took, err := timing.Output(route.SSH(command))
+		return took, check(output, err)
+	}, func() (time.Duration, error) {
 		start := time.Now()
-		if output, err := exec.Command("ssh", "-F", m.SSHConfig, m.Destination, "true").CombinedOutput(); err != nil {
-			return fmt.Errorf("ssh: %w: %s", err, output)
-		}
-		theirs, start = append(theirs, time.Since(start)), time.Now()
-		connected, err := connectAndRun(stateDir, m)
-		if err != nil {
-			return err
-		}
-		connects, totals = append(connects, connected.Sub(start)), append(totals, time.Since(start))
+		connected, err := connectAndRun(lab.Dir, route.Record)
+		connects = append(connects, connected.Sub(start))
+		return time.Since(start), err
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", title, err)
 	}
-	// The first turn, which records the host keys, does not count.
-	baseline := timing.Median(theirs[1:])
-	beside := func(times []time.Duration) string {
-		ours := timing.Median(times[1:])
-		return fmt.Sprintf("%d ms (%.2fx)", ours.Milliseconds(), float64(baseline)/float64(ours))
+	beside := func(ours time.Duration) string {
+		return fmt.Sprintf("%s ms (%.2f× as fast)", timing.Milliseconds(ours), timing.Ratio(times[0], ours))
 	}
-	fmt.Printf("%-8s %11d ms %18s %18s\n", m.Name, baseline.Milliseconds(), beside(connects), beside(totals))
+	fmt.Printf("| %s | %s ms | %s | %s |\n", title, timing.Milliseconds(times[0]), beside(timing.Median(connects)), beside(times[1]))
 	return nil
 }
 
@@ -106,10 +68,16 @@ func connectAndRun(stateDir string, m machines.Machine) (connected time.Time, er
 		return connected, err
 	}
 	connected = time.Now()
-	channel, err := conn.Start(context.Background(), "true")
+	channel, err := conn.Start(context.Background(), command)
 	if err != nil {
 		return connected, err
 	}
-	_, err = io.Copy(io.Discard, channel.Stdout())
-	return connected, errors.Join(err, channel.Close())
+	return connected, errors.Join(check(io.ReadAll(channel.Stdout())), channel.Close())
+}
+
+func check(output []byte, err error) error {
+	if err == nil && string(output) != answer {
+		return fmt.Errorf("`%s` printed %q", command, output)
+	}
+	return err
 }
