@@ -77,7 +77,7 @@ func (r Runner) OnResident(ctx context.Context, e Errand) (string, error) {
 
 // OnChannel streams. It gives transport.ErrBusy before it has used input or output.
 func (r Runner) OnChannel(ctx context.Context, e Errand) (string, error) {
-	s, err := r.Opener.Open(ctx, shell.Common+files.LookLibrary+library+e.Library+"attempt "+e.Command+"section end; exit\n")
+	s, err := r.Opener.OpenWith(ctx, files.LookLibrary+library+e.Library)
 	if err != nil {
 		return "", err
 	}
@@ -89,6 +89,8 @@ func (r Runner) OnChannel(ctx context.Context, e Errand) (string, error) {
 
 	helpers.Go(func() { _, _ = io.Copy(io.Discard, s.Stderr()) })
 	helpers.Go(func() {
+		// A shell that is gone already shows in its output.
+		_ = s.Eval("attempt " + e.Command + "section end; exit\n")
 		if e.Input != nil {
 			// When the far side stops reading, its answer has the reason.
 			if err := e.Input(farSide{s.Stdin()}); err != nil && !errors.Is(err, errUnread) {
