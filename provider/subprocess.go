@@ -154,6 +154,13 @@ func (h *host) linkForJob(ctx context.Context, afresh bool) (*link, error) {
 	return on, nil
 }
 
+// prime gives a warm shell its head start.
+func (l *link) prime(s *shell.Shell) {
+	if on, ok := l.resident.Peek(); ok {
+		l.folder.Prime(s, on.facts.setsid)
+	}
+}
+
 // run makes one attempt.
 func (h *host) run(ctx context.Context, command Command, afresh bool) (Exit, error) {
 	on, err := h.linkForJob(ctx, afresh)
@@ -210,6 +217,9 @@ func (h *host) specOf(ctx context.Context, on *link, command Command) (jobs.Spec
 	if h.folder.Path() == "" {
 		return jobs.Spec{}, errors.New("commands need a private folder, and none of /dev/shm, /var/tmp, /tmp and the home folder takes one: free some space")
 	}
+	if command.Policy.Mode != FullAccess {
+		on.confinement.Prepare() // While the rc files run.
+	}
 	environment, err := on.environment.Get(ctx)
 	if err != nil {
 		return jobs.Spec{}, err
@@ -234,12 +244,13 @@ func (h *host) confine(ctx context.Context, on *link, policy Policy, tempDir str
 	if policy.Mode == FullAccess {
 		return argv, nil
 	}
+	// No refusal rests on memory: bubblewrap may have been installed since.
+	on.confinement.ForgetIf(lacksSandbox)
 	confinement, err := on.confinement.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if confinement.Sandbox == nil {
-		on.confinement.ForgetIf(lacksSandbox)
 		return nil, h.unconfinable(policy.Mode, confinement.Reason)
 	}
 	profile := confine.Profile{Private: h.privateArea(), SharePIDs: policy.SharePIDs, TempDir: tempDir}

@@ -15,7 +15,7 @@ import (
 )
 
 // survivors lists which of the pids in the file "pids" still run.
-const survivors = `for pid in $(cat pids); do if grep -qs '^State:.[^Z]' /proc/$pid/status; then echo $pid; fi; done`
+const survivors = `for pid in $(cat pids); do if grep -qs '^State:.[^ZX]' /proc/$pid/status; then echo $pid; fi; done`
 
 func TestCommands(t *testing.T) {
 	t.Parallel()
@@ -178,7 +178,7 @@ func TestWorkGoesOnAfterOurOwnShellsAndFolderAreRemoved(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
 	s.must(s.run(s.command("true")).err)
-	for _, damage := range []string{"pkill -KILL -u dev -x sh", "rm -r /dev/shm/dshremote-*"} {
+	for _, damage := range []string{"pkill -KILL -u dev -x sh", "until rm -rf /dev/shm/dshremote-*; do :; done"} {
 		s.host.RootSh(t, damage)
 		s.must(s.run(s.command("bash", "-c", "echo once >>log")).err)
 	}

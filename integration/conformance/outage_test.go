@@ -137,7 +137,7 @@ func TestAKillIsQueuedDuringAnOutage(t *testing.T) {
 	s.sh(`kill -0 "$(cat pids)"`)
 
 	s.must(s.relay.Accept())
-	s.awaitSh(survivors+"; find /dev/shm -name 'job-*' 2>/dev/null || true", "")
+	s.awaitSh(survivors+"; find /dev/shm -name owner 2>/dev/null || true", "")
 }
 
 func TestACutReadGoesOnWhereItStopped(t *testing.T) {

@@ -14,8 +14,7 @@ const inputPiece = 128 << 10
 // startOnResident starts the job and then runs collect. The start is sent once:
 // if no answer comes, the job's claim tells whether it ran.
 func (j *Job) startOnResident(collect string) (shell.Reply, error) {
-	supervisor := shell.Common + SupervisorLibrary + "section() { :; }\n" +
-		j.supervision("feed "+shell.Quote(j.dir)+" | ")
+	supervisor := shell.Common + SupervisorLibrary + "section() { :; }\n" + j.withoutChannel()
 	start := shell.Command("start_job", j.dir, j.spec.Setsid, shell.NewTag(), supervisor)
 	ctx, done := j.untilStopped()
 	defer done()

@@ -50,7 +50,7 @@ func (j *Job) collect(seen streamed, start bool) (Result, error) {
 			return Result{}, unknown(errSurvived)
 		}
 
-		ran = ran || reply.Has("supervised") || reply.Has("status")
+		ran = ran || reply.Has("started")
 		stdout, _ := reply.Find("out")
 		stderr, _ := reply.Find("err")
 		whole := reply.Has("whole") && (!reply.Has("more") || len(stdout)+len(stderr) > 0)

@@ -33,7 +33,8 @@ func TestAFreeClaimProvesNothingOnceItMayHaveBeenRemoved(t *testing.T) {
 	}{
 		"no sign of a start":      {"", "/f", scripted{unclaimed}, ErrNotStarted},
 		"it has printed":          {"text", "/f", scripted{unclaimed}, ErrUnknownOutcome},
-		"it was seen to run":      {"", "/f", scripted{"#supervised\n#whole\n", unclaimed}, ErrUnknownOutcome},
+		"it was seen to run":      {"", "/f", scripted{"#started\n#supervised\n#whole\n", unclaimed}, ErrUnknownOutcome},
+		"it was about to start":   {"", "/f", scripted{"#supervised\n#whole\n", unclaimed}, ErrNotStarted},
 		"its folder was given up": {"", "/other", scripted{unclaimed}, ErrUnknownOutcome},
 	} {
 		folder := &Folder{path: "/f"}

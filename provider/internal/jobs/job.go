@@ -6,10 +6,10 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -56,7 +56,7 @@ type Spec struct {
 	// Abandon leaves such processes to themselves. Otherwise they end with the client.
 	Abandon bool
 
-	Trailer string // a script to run after the command, in the same round trip
+	Trailer string // a script to run after the command, in the same round trip; it may be left out if there is Stdin
 }
 
 // Result is how a job ended.
@@ -88,7 +88,7 @@ type Job struct {
 // New prepares a job. The caller must Run it, and then Release it.
 func New(spec Spec, folder *Folder, machine Machine) *Job {
 	j := &Job{
-		spec: spec, folder: folder, dir: folder.Path() + "/job-" + rand.Text(), machine: machine,
+		spec: spec, folder: folder, dir: folder.newJobDir(), machine: machine,
 		overdue: make(chan struct{}), stopSent: make(chan struct{}), fed: make(chan struct{}, 1),
 	}
 	j.running, j.end = context.WithCancel(context.Background())
@@ -105,6 +105,15 @@ func New(spec Spec, folder *Folder, machine Machine) *Job {
 // Cancelling ctx stops the whole process tree; Run still reports how it ended, if
 // it can learn that soon. A writer that fails stops it too.
 func (j *Job) Run(ctx context.Context, s *shell.Shell) (Result, error) {
+	if s != nil && s.Primed != "" {
+		if path.Dir(s.Primed) != path.Dir(j.dir) {
+			// Its supervisor waits in a folder that we have given up.
+			_ = s.Close()
+			j.end()
+			return Result{}, ErrNotStarted
+		}
+		j.dir = s.Primed
+	}
 	stopping := make(chan struct{})
 	cancel := context.AfterFunc(ctx, func() { j.Stop(); close(stopping) })
 
@@ -164,20 +173,13 @@ func (j *Job) Release(ctx context.Context) {
 
 var signalName = regexp.MustCompile(`^[A-Z0-9+-]{0,12}$`)
 
-// supervision is the script that runs the job, on a shell that has SupervisorLibrary.
-func (j *Job) supervision(input string) string {
-	spec := j.spec
-	args := append([]string{j.dir, spec.Dir, spec.Program, spec.SearchPath, spec.Environment}, spec.Argv...)
-	if spec.Stdin == nil {
-		input = "exec </dev/null\n"
-	}
-	return "setsid=" + shell.Quote(spec.Setsid) + "\n" + input + shell.Command("supervise", args...)
-}
-
-// parseStatus reads "exit N", "signal N NAME" or "refused WHAT CODE".
+// parseStatus reads "exit N", "signal N NAME", "refused WHAT CODE" or "unclaimed".
 func parseStatus(status string) (Result, error) {
 	how, detail, _ := strings.Cut(status, " ")
-	if how == "refused" {
+	switch how {
+	case "unclaimed":
+		return Result{}, ErrNotStarted
+	case "refused":
 		what, code, _ := strings.Cut(detail, " ")
 		return Result{}, &RefusedError{Folder: what == "folder", Code: code}
 	}

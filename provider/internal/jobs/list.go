@@ -63,7 +63,7 @@ func withoutSandbox(command string) string {
 
 // End stops the job's process tree and waits for that. ask runs a script that is safe to repeat.
 func (r Running) End(ctx context.Context, grace time.Duration, ask func(context.Context, string) (shell.Reply, error)) error {
-	if _, err := ask(ctx, stopScript(r.dir, grace)); err != nil {
+	if _, err := ask(ctx, shell.Command("end_job", r.dir, exactSeconds(grace))); err != nil {
 		return err
 	}
 	return awaitEnd(ctx, r.dir, grace+killPatience, ask)

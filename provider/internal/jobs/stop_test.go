@@ -139,7 +139,7 @@ func (s *stage) spec(script string) Spec {
 // supervise starts a job, and returns a function that waits for its supervisor's end.
 func (s *stage) supervise(spec Spec) (*Job, func()) {
 	job := New(spec, s.folder, nil)
-	return job, s.start(s.sh(SupervisorLibrary + job.supervision("")))
+	return job, s.start(s.sh(SupervisorLibrary + job.withoutChannel()))
 }
 
 // impatient lets every wait of a script run out at once, as if what it waits for had stalled.

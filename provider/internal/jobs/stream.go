@@ -60,8 +60,7 @@ func (j *Job) stream(s *shell.Shell) streamed {
 // feed sends the request and then the command's input.
 func (j *Job) feed(s *shell.Shell) {
 	spec := j.spec
-	request := j.supervision("") + "{\n" + spec.Trailer + "section end\n} >&3\nexit"
-	if s.Eval(request) != nil || spec.Stdin == nil {
+	if s.Eval(j.onChannel(s.Primed != "")...) != nil || spec.Stdin == nil {
 		return
 	}
 	if _, err := io.Copy(ignoreFailure{s.Stdin()}, spec.Stdin); err != nil && !errors.Is(err, io.ErrClosedPipe) {

@@ -99,9 +99,9 @@ func (t *Terminal) Start(ctx context.Context, terminals transport.Terminals, siz
 func (t *Terminal) leadership(size Size) string {
 	dir, spec := t.job.dir, t.job.spec
 	keeper := shell.Common + shell.Library(stopSource+keeperSource)
-	args := slices.Concat([]string{dir, exactSeconds(spec.Grace)}, size.words(), []string{spec.Dir, spec.Program, spec.SearchPath, spec.Environment}, spec.Argv)
-	return SupervisorLibrary + shell.Library(terminalSource) + "unset setsid keeper; setsid=" + shell.Quote(spec.Setsid) +
-		" keeper=" + shell.Quote(keeper) + "\n" + shell.Command("lead_terminal", args...)
+	args := slices.Concat([]string{dir, exactSeconds(spec.Grace)}, size.words(), []string{spec.Dir, spec.Program, spec.SearchPath, spec.launch()})
+	return SupervisorLibrary + shell.Library(terminalSource) + settings(spec.Setsid) +
+		"unset keeper; keeper=" + shell.Quote(keeper) + "\n" + shell.Command("lead_terminal", args...)
 }
 
 // follow passes the output on. Our records stand between the command's own bytes.

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# shellcheck disable=SC2154 # $modes, $setsid and $keeper come with the request.
+# shellcheck disable=SC2154 # $modes, $setsid, $launcher and $keeper come with the request.
 # The leader of a terminal's session. It is a job without a spool, whose folder holds:
 #
 #   owner       the keeper's pid and tag
@@ -20,7 +20,7 @@ start_keeper() {
 	esac 3>&- 4>&- &
 }
 
-# lead_terminal JOB GRACE ROWS COLUMNS LAUNCH_ARGUMENT...
+# lead_terminal JOB GRACE ROWS COLUMNS FOLDER PROGRAM SEARCH_PATH LAUNCH_SCRIPT
 lead_terminal() {
 	exec 3>&1 4>&1 6<&0 2>/dev/null
 	stty "$modes"
@@ -42,8 +42,8 @@ lead_terminal() {
 	job=$1/command setsid=
 	cd command || exit
 	shift 4
-	if (cd -P -- "$1" && find_program "$2" "$3"); then record started; fi
-	run "$@"
+	if (eval "$launcher" && cd -P -- "$1" && find_program "$2" "$3"); then record started; fi
+	run "$4"
 	eval "$keeper"
 	note_session "${job%/*}"
 	exit

@@ -34,8 +34,8 @@ func Print(data []byte) string {
 	return Command("printf", format)
 }
 
-// oneLine turns a script into a line for the start-up loop, which defines $nl.
-func oneLine(script string) string {
+// OneLine turns a script into a line for the start-up loop, which defines $nl.
+func OneLine(script string) string {
 	return "eval " + strings.ReplaceAll(Quote(script), "\n", `'"$nl"'`) + "\n"
 }
 

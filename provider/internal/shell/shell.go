@@ -58,6 +58,10 @@ type Shell struct {
 	// printed before that, and return the rest of stdout and of stderr.
 	Output, Errors func() (*Sections, error)
 
+	// Primed is what Prime was told, or "".
+	Primed  string
+	priming sync.WaitGroup
+
 	tag  string // public: it stands in the process's arguments and identifies it
 	mark string // private: it frames output, so no output may hold it
 
@@ -106,7 +110,7 @@ func (o *Opener) Open(ctx context.Context, script string) (*Shell, error) {
 		}
 	}
 	// A shell that is gone already shows in its output, with the reason.
-	_, _ = io.WriteString(s.Stdin(), first+oneLine(s.defineMark()+script))
+	_, _ = io.WriteString(s.Stdin(), first+OneLine(s.defineMark()+script))
 	return s, nil
 }
 
@@ -114,9 +118,20 @@ func (s *Shell) defineMark() string {
 	return "unset mark; mark=" + Quote(s.mark) + "\n"
 }
 
-// Eval sends a script.
-func (s *Shell) Eval(script string) error {
-	_, err := io.WriteString(s.Stdin(), oneLine(script))
+// Prime sends a script in the background, and notes what it makes for whoever takes the shell.
+func (s *Shell) Prime(note, script string) {
+	s.Primed = note
+	s.priming.Go(func() { _, _ = io.WriteString(s.Stdin(), OneLine(script)) })
+}
+
+// Eval sends scripts in one write, each as a line.
+func (s *Shell) Eval(scripts ...string) error {
+	var lines strings.Builder
+	for _, script := range scripts {
+		lines.WriteString(OneLine(script))
+	}
+	s.priming.Wait()
+	_, err := io.WriteString(s.Stdin(), lines.String())
 	return err
 }
 

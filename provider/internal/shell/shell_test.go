@@ -29,7 +29,7 @@ func TestAnyBytesPassThroughARealShell(t *testing.T) {
 		word := strings.ReplaceAll(string(data), "\x00", "")
 		reply, err := resident.Call(t.Context(), "section printed\n"+Print(data)+
 			"section quoted\n"+Command("printf %s", word)+
-			"section line; nl='\n'\n"+oneLine(Command("printf %s", word)))
+			"section line; nl='\n'\n"+OneLine(Command("printf %s", word)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,7 +66,7 @@ func TestACutRequestRunsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	_, _ = io.WriteString(s.Stdin(), strings.TrimSuffix(oneLine("echo ran"), "\n"))
+	_, _ = io.WriteString(s.Stdin(), strings.TrimSuffix(OneLine("echo ran"), "\n"))
 	_ = s.Stdin().Close()
 	if output, _ := io.ReadAll(s.Stdout()); bytes.Contains(output, []byte("ran")) || len(output) == 0 {
 		t.Errorf("the shell printed %q", output)

@@ -47,7 +47,7 @@ func OpenOnTerminal(ctx context.Context, terminals transport.Terminals, script s
 	}
 	t.Output.SetMark(t.Mark)
 	// A shell that is gone already shows in its output.
-	_, _ = io.WriteString(t.Stdin(), oneLine("unset mark; mark="+Quote(t.Mark)+"\n"+Common+script))
+	_, _ = io.WriteString(t.Stdin(), OneLine("unset mark; mark="+Quote(t.Mark)+"\n"+Common+script))
 	return t, nil
 }
 

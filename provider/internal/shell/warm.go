@@ -8,21 +8,25 @@ import (
 // Warm keeps shells waiting, so that a command pays neither for opening a
 // channel nor for the login shell's start.
 type Warm struct {
+	// Prime, if set before the first Fill, gives a head start to the shell that is
+	// next in line. Only to that one, so that few processes sit idle. It must not wait.
+	Prime func(*Shell)
+
 	opener  *Opener
 	library string
 
-	ready   chan *Shell
 	opening context.Context
 	stop    context.CancelFunc
 	fillers sync.WaitGroup
 
 	mu    sync.Mutex
+	ready []*Shell
 	spare int // how many more may be ready or on their way
 }
 
 // NewWarm returns an empty pool of up to size shells that know library.
 func NewWarm(opener *Opener, library string, size int) *Warm {
-	w := &Warm{opener: opener, library: Common + library, ready: make(chan *Shell, size), spare: size}
+	w := &Warm{opener: opener, library: library, spare: size}
 	w.opening, w.stop = context.WithCancel(context.Background())
 	return w
 }
@@ -31,50 +35,68 @@ func NewWarm(opener *Opener, library string, size int) *Warm {
 func (w *Warm) Fill() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.fillLocked()
+}
+
+func (w *Warm) fillLocked() {
+	w.primeLocked()
 	for ; w.spare > 0 && w.opening.Err() == nil; w.spare-- {
-		w.fillers.Go(func() {
-			if s, err := w.opener.Open(w.opening, w.library); err == nil {
-				w.ready <- s
-			} else {
-				w.vacate()
-			}
-		})
+		w.fillers.Go(w.add)
 	}
 }
 
-func (w *Warm) vacate() {
+func (w *Warm) add() {
+	s, err := w.opener.OpenWith(w.opening, w.library)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.spare++
+	if err != nil {
+		w.spare++
+	} else if w.ready = append(w.ready, s); len(w.ready) == 1 {
+		w.primeLocked()
+	}
+}
+
+func (w *Warm) primeLocked() {
+	if w.Prime != nil && w.opening.Err() == nil && len(w.ready) > 0 && w.ready[0].Primed == "" {
+		w.Prime(w.ready[0])
+	}
 }
 
 // Take returns a waiting shell, or opens one. The caller closes it, and calls Fill
 // when its work is done: a shell that starts meanwhile would slow that work down.
 func (w *Warm) Take(ctx context.Context) (*Shell, error) {
-	defer func() {
-		if len(w.ready) == 0 {
-			w.Fill()
-		}
-	}()
-	select {
-	case s := <-w.ready:
-		w.vacate()
+	defer w.fillIfEmpty()
+	if s := w.next(); s != nil {
 		return s, nil
-	default:
-		return w.opener.Open(ctx, w.library)
 	}
+	return w.opener.OpenWith(ctx, w.library)
+}
+
+func (w *Warm) fillIfEmpty() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.ready) == 0 {
+		w.fillLocked()
+	}
+}
+
+// next returns nil if no shell waits.
+func (w *Warm) next() *Shell {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.ready) == 0 {
+		return nil
+	}
+	s := w.ready[0]
+	w.ready = w.ready[1:]
+	w.spare++
+	return s
 }
 
 // Drain closes the shells that wait now.
 func (w *Warm) Drain() {
-	for {
-		select {
-		case s := <-w.ready:
-			w.vacate()
-			_ = s.Close()
-		default:
-			return
-		}
+	for s := w.next(); s != nil; s = w.next() {
+		_ = s.Close()
 	}
 }
 

@@ -1,0 +1,176 @@
+//go:build linux
+
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/dshremote/dshremote/provider/internal/localsh"
+	"github.com/dshremote/dshremote/provider/internal/shell"
+)
+
+// here is this computer as a Machine.
+type here struct{ *shell.Resident }
+
+func (h here) Reach(context.Context) (shell.Caller, error) { return h, nil }
+func (h here) Await(context.Context) (shell.Caller, error) { return h, nil }
+
+// primed returns a shell whose supervisor and spools wait for a request.
+func (s *stage) primed() *shell.Shell {
+	waiting, err := (&shell.Opener{Conn: localsh.Conn{}}).OpenWith(s.Context(), shell.Command("export", "STAGE="+s.dir)+SupervisorLibrary)
+	s.must(err)
+	s.Cleanup(func() { _ = waiting.Close() })
+	s.folder.Prime(waiting, s.spec("").Setsid)
+	s.noted(waiting.Primed + "/out-tee")
+	s.noted(waiting.Primed + "/err-tee")
+	return waiting
+}
+
+// noted returns the pid that starts a file of a job.
+func (s *stage) noted(file string) (pid int) {
+	s.Helper()
+	s.await(file, func() bool {
+		text, _ := os.ReadFile(file)
+		_, err := fmt.Sscan(string(text), &pid)
+		return err == nil
+	})
+	return pid
+}
+
+// killTee returns once its shell has learned of that.
+func (s *stage) killTee(waiting *shell.Shell) {
+	tee := s.noted(waiting.Primed + "/out-tee")
+	s.must(syscall.Kill(tee, syscall.SIGKILL))
+	s.await("the end of tee", func() bool { return syscall.Kill(tee, 0) != nil })
+}
+
+// run starts a job on waiting, and returns a function that waits for its outcome.
+func (s *stage) run(spec Spec, waiting *shell.Shell) func() (Result, error) {
+	resident, err := (&shell.Opener{Conn: localsh.Conn{}}).OpenResident(s.Context(), ControlLibrary, func() {})
+	s.must(err)
+	s.Cleanup(resident.Close)
+	var result Result
+	ended := make(chan struct{})
+	spec.Grace = time.Hour
+	go func() {
+		defer close(ended)
+		result, err = New(spec, s.folder, here{resident}).Run(context.Background(), waiting)
+	}()
+	return func() (Result, error) {
+		s.await("the job's outcome", func() bool { return isClosed(ended) })
+		return result, err
+	}
+}
+
+func TestASupervisorThatGetsNoRequestLeavesNothing(t *testing.T) {
+	s := newStage(t)
+	s.must(s.primed().Close())
+	s.await("an empty folder", func() bool {
+		left, err := os.ReadDir(s.folder.path)
+		return err == nil && len(left) == 0
+	})
+}
+
+func TestACommandIsNotGivenToASpoolThatWasKilledWhileItWaited(t *testing.T) {
+	s := newStage(t)
+	waiting := s.primed()
+	s.killTee(waiting)
+	if _, err := s.run(s.spec("true >ran"), waiting)(); !errors.Is(err, ErrNotStarted) || s.exists("ran") {
+		t.Errorf("it ran, or gave %v", err)
+	}
+}
+
+func TestOutputThatWentWithAKilledSpoolIsNotCalledWhole(t *testing.T) {
+	s := newStage(t)
+	waiting := s.primed()
+	outcome := s.run(s.spec(atGate+"; echo lost"), waiting)
+	gate := s.awaitGate()
+	s.killTee(waiting)
+	s.must(gate.Close())
+	if _, err := outcome(); !errors.Is(err, ErrUnknownOutcome) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAJobWhoseSupervisorIsKilledAsItStartsIsKnownNotToHaveRun(t *testing.T) {
+	s := newStage(t)
+	waiting := s.primed()
+	spec := s.spec("true >ran")
+	spec.Environment = `echo $$ >"$STAGE/launcher"; ` + atGate
+	outcome := s.run(spec, waiting)
+	gate := s.awaitGate()
+	launcher := s.awaitPid("launcher")
+	// All of its group, which the launcher has left.
+	s.must(syscall.Kill(-s.noted(waiting.Primed+"/owner"), syscall.SIGKILL))
+	_, err := outcome()
+	s.must(gate.Close())
+	s.awaitEnd(launcher)
+	if !errors.Is(err, ErrNotStarted) || s.exists("ran") {
+		t.Errorf("it ran, or gave %v", err)
+	}
+}
+
+func TestALauncherWhoseWaiterWasKilledStartsNothing(t *testing.T) {
+	s := newStage(t)
+	waiting := s.primed()
+	spec := s.spec("true >ran")
+	spec.Environment = `echo $$ >"$STAGE/launcher"; kill -KILL $PPID; ` + atGate
+	_, err := s.run(spec, waiting)()
+	launcher := s.awaitPid("launcher")
+	s.must(s.awaitGate().Close())
+	s.awaitEnd(launcher)
+	if !errors.Is(err, ErrNotStarted) || s.exists("ran") {
+		t.Errorf("it ran, or gave %v", err)
+	}
+}
+
+func TestACommandThatRemovesItsJobsFolderHasStillRun(t *testing.T) {
+	s := newStage(t)
+	waiting := s.primed()
+	result, err := s.run(s.spec("until rm -rf "+shell.Quote(waiting.Primed)+"; do :; done; exit 7"), waiting)()
+	if err != nil || result.Code != 7 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestAPidIsCalledFreeOnlyOnceItsCommandHasEnded(t *testing.T) {
+	s := newStage(t)
+	for script, want := range map[string]bool{
+		"true": true,
+		`kill -KILL $PPID; until [ -s "$0/status" ]; do sleep 0.05; done`: false,
+	} {
+		waiting, spec := s.primed(), s.spec(script)
+		spec.Argv = append(spec.Argv, waiting.Primed)
+		_, err := s.run(spec, waiting)()
+		s.must(err)
+		if _, err := os.Stat(waiting.Primed + "/freed"); (err == nil) != want {
+			t.Errorf("%s: %v", script, err)
+		}
+	}
+}
+
+func TestAllThatFollowsTheStatusLeavesInOneWrite(t *testing.T) {
+	s := newStage(t)
+	// Such a socket keeps each write apart.
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_SEQPACKET|syscall.SOCK_CLOEXEC, 0)
+	s.must(err)
+	near, far := os.NewFile(uintptr(ends[0]), "near"), os.NewFile(uintptr(ends[1]), "far")
+	defer func() { _, _ = near.Close(), far.Close() }()
+	supervisor := s.sh(SupervisorLibrary + New(s.spec("echo text"), s.folder, nil).withoutChannel())
+	supervisor.Stderr = far
+	s.must(supervisor.Run())
+	for _, want := range []string{"#exit 0\n", "#out 5\n#err 0\n#drained\n#end\n"} {
+		written := make([]byte, 1000)
+		count, _, err := syscall.Recvfrom(ends[0], written, syscall.MSG_DONTWAIT)
+		s.must(err)
+		if got := string(written[:count]); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
