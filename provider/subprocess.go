@@ -144,10 +144,11 @@ func (h *host) linkForJob(ctx context.Context, afresh bool) (*link, error) {
 		return nil, err
 	}
 	if afresh {
-		on.warm.Drain()
 		if err := h.holdAgain(ctx); err != nil {
 			return nil, err
 		}
+		// Only now, or a shell might yet be primed in the old folder.
+		on.warm.Drain()
 	}
 	// On a new link, it starts together with the shells.
 	on.environment.Prepare()

@@ -19,9 +19,10 @@ type Warm struct {
 	stop    context.CancelFunc
 	fillers sync.WaitGroup
 
-	mu    sync.Mutex
-	ready []*Shell
-	spare int // how many more may be ready or on their way
+	mu     sync.Mutex
+	ready  []*Shell
+	spare  int // how many more may be ready or on their way
+	drains int
 }
 
 // NewWarm returns an empty pool of up to size shells that know library.
@@ -41,18 +42,26 @@ func (w *Warm) Fill() {
 func (w *Warm) fillLocked() {
 	w.primeLocked()
 	for ; w.spare > 0 && w.opening.Err() == nil; w.spare-- {
-		w.fillers.Go(w.add)
+		drains := w.drains
+		w.fillers.Go(func() { w.add(drains) })
 	}
 }
 
-func (w *Warm) add() {
+// add opens a shell, and keeps it unless the pool has been drained again since.
+func (w *Warm) add(drains int) {
 	s, err := w.opener.OpenWith(w.opening, w.library)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err != nil {
+	switch {
+	case err != nil:
 		w.spare++
-	} else if w.ready = append(w.ready, s); len(w.ready) == 1 {
-		w.primeLocked()
+	case drains != w.drains:
+		w.spare++
+		_ = s.Close()
+	default:
+		if w.ready = append(w.ready, s); len(w.ready) == 1 {
+			w.primeLocked()
+		}
 	}
 }
 
@@ -93,9 +102,14 @@ func (w *Warm) next() *Shell {
 	return s
 }
 
-// Drain closes the shells that wait now.
+// Drain closes the shells that wait now, and those on their way as they arrive.
 func (w *Warm) Drain() {
-	for s := w.next(); s != nil; s = w.next() {
+	w.mu.Lock()
+	drained := w.ready
+	w.ready, w.spare = nil, w.spare+len(drained)
+	w.drains++
+	w.mu.Unlock()
+	for _, s := range drained {
 		_ = s.Close()
 	}
 }
