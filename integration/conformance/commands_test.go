@@ -84,10 +84,13 @@ func TestCommands(t *testing.T) {
 			s.must(got.Leftovers.Wait(s.ctx()))
 			s.equal(s.sh("wc -w <pids; "+survivors), "4\n")
 		},
-		"a child that holds the pipes delays the result only by the grace": func(s *site) {
-			command := s.command("bash", "-c", "sleep 600 & echo $! >pids; echo done")
+		"a child that holds the pipes is not waited for past the grace": func(s *site) {
+			command := s.command("bash", "-c", "sleep 600 & echo $! >pids; echo done; until [ -e seen ]; do sleep 0.02; done")
 			command.Grace = 200 * time.Millisecond
-			got := s.run(command)
+			job := s.start(s.ctx(), command)
+			job.awaitOutput("done")
+			s.sh("touch seen")
+			got := job.wait()
 			s.must(got.err)
 			s.equal(got.stdout, "done\n")
 			s.equal(s.sh(survivors), s.sh("cat pids"))
@@ -100,6 +103,14 @@ func TestCommands(t *testing.T) {
 			s.equal(s.run(command).stdout, "checked\n")
 			command.Stdin = strings.NewReader("input")
 			s.equal(s.run(command).stdout, "checked\n")
+		},
+		"a command can open its streams again, and gets no variable of ours": func(s *site) {
+			command := s.command("sh", "-c", `echo out >/dev/stdout; echo "err$DSH_SCRIPT" >/dev/stderr`)
+			command.Policy, command.Unset = provider.Policy{Mode: provider.ReadOnly}, []string{"PATH"}
+			got := s.run(command)
+			s.equal(fmt.Sprint(got.stdout, got.stderr, got.err), "out\nerr\n<nil>")
+			command.Policy = provider.Unconfined
+			s.equal(s.run(command).stdout, "out\n")
 		},
 		"a command is found only under its own name": func(s *site) {
 			s.equal(s.run(s.command("bash", "-c", "pgrep -cf no-such-server-"+s.dir.Path)).stdout, "0\n")
@@ -178,7 +189,8 @@ func TestWorkGoesOnAfterOurOwnShellsAndFolderAreRemoved(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
 	s.must(s.run(s.command("true")).err)
-	for _, damage := range []string{"pkill -KILL -u dev -x sh", "until rm -rf /dev/shm/dshremote-*; do :; done"} {
+	// Each is repeated, because the next command's supervisor may be starting.
+	for _, damage := range []string{"while pkill -KILL -u dev -x sh; do :; done", "until rm -rf /dev/shm/dshremote-*; do :; done"} {
 		s.host.RootSh(t, damage)
 		s.must(s.run(s.command("bash", "-c", "echo once >>log")).err)
 	}

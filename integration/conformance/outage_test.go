@@ -5,11 +5,13 @@ package conformance
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -63,8 +65,12 @@ func TestCallsWaitOutAnOutageAndShareOneReconnection(t *testing.T) {
 		})
 	}
 	calls.Go(func() { s.equal(s.run(s.command("echo", "ran")).stdout, "ran\n") })
-	s.awaitStatus(sshpool.Offline)
-	time.Sleep(time.Second) // For some tries to fail.
+	testhost.Eventually(t, func() error {
+		if state := s.Pool.State(s.dir.Machine); !errors.Is(state.Reason, syscall.ECONNREFUSED) {
+			return fmt.Errorf("no try has failed yet: %+v", state)
+		}
+		return nil
+	})
 	s.must(s.relay.Accept())
 	calls.Wait()
 	s.equal(s.relay.Connections(), 2)

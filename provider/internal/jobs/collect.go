@@ -55,7 +55,7 @@ func (j *Job) collect(seen streamed, start bool) (Result, error) {
 		stderr, _ := reply.Find("err")
 		whole := reply.Has("whole") && (!reply.Has("more") || len(stdout)+len(stderr) > 0)
 
-		// A job that was claimed a moment ago has no owner yet, so ask a few times.
+		// A job may be just starting or ending, so ask a few times.
 		if !whole || !reply.Has("supervised") && !reply.Has("status") {
 			if unsupervised++; unsupervised == 30 || reply.Has("gone") {
 				return Result{}, unknown(errNoRecord)

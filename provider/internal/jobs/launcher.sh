@@ -25,12 +25,13 @@ find_program() {
 	refuse program $code
 }
 
-# await_request OWNER: runs one line of input. A cut line fails the read.
+# await_request SUPERVISOR TAG: runs one line of input. A cut line fails the read.
 await_request() {
 	# shellcheck disable=SC2034 # The line uses it.
 	nl=${IFS#??}
-	IFS= read -r request && echo "$1" >owner && true >whole || exit
-	# The dd before a tee that was killed while we waited would notice too late.
+	IFS= read -r request && echo "$1 $2" >owner && true >whole || exit
+	# These may have been killed while we waited. The dd before a tee would notice too late.
+	kill -0 "$1" || exit
 	for stream in out err; do
 		! read -r tee <"$stream-tee" || kill -0 "$tee" || exit
 	done

@@ -9,6 +9,7 @@
 #   claim           made once, by whoever comes first. It has text if the command started
 #   out.N, err.N    the output from byte N on, until the client has it
 #   whole           present while those hold every byte
+#   remarks         what the launcher and its waiter say
 #   status          how the command ended
 #   freed           present once its pid may be given to another process
 #   drained         present once all its output is in the folder
@@ -119,8 +120,8 @@ run() {
 		(start_launcher "$1") <&6 5>&1 >&4 3>&- 4>&- 6<&- 7<&-
 		# Inside the braces, or dash would drop the subshell's own redirections.
 		code=$?
-		# Only its waiter may have been killed. Then the launcher sees this file, or we see it start.
 		exec 2>/dev/null
+		# Only its waiter may have been killed. Then the launcher sees this file, or we see it start.
 		true >status
 		read_remarks $code <&7
 	} 2>>remarks 7<remarks
@@ -186,7 +187,7 @@ supervise() {
 		record unclaimed
 		exit 1
 	fi
-	{ run "await_request '$$ $0'" | pump err | relay err >&3; } 4>&1 | pump out | relay out
+	{ run "await_request $$ $0" | pump err | relay err >&3; } 4>&1 | pump out | relay out
 	true >drained
 	conclude
 	# If no request came, nobody will release the folder. A claim stays, and keeps it.

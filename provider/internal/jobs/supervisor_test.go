@@ -86,6 +86,26 @@ func TestACommandIsNotGivenToASpoolThatWasKilledWhileItWaited(t *testing.T) {
 	}
 }
 
+func TestACommandIsNotGivenToASupervisorThatWasKilledWhileItWaited(t *testing.T) {
+	s := newStage(t)
+	input, request, err := os.Pipe()
+	s.must(err)
+	defer func() { _, _ = input.Close(), request.Close() }()
+	dir := s.folder.newJobDir()
+	supervisor := s.sh(SupervisorLibrary + supervision(dir, s.spec("").Setsid))
+	supervisor.Stdin = input
+	wait := s.start(supervisor)
+	s.await("the launcher", func() bool { _, err := os.Stat(dir + "/remarks"); return err == nil })
+	s.must(supervisor.Process.Kill())
+	wait()
+	_, err = request.WriteString(shell.OneLine(s.spec("true >ran").request()))
+	s.must(err)
+	s.await("the status", func() bool { status, _ := os.ReadFile(dir + "/status"); return len(status) > 0 })
+	if s.exists("ran") {
+		t.Error("it ran")
+	}
+}
+
 func TestOutputThatWentWithAKilledSpoolIsNotCalledWhole(t *testing.T) {
 	s := newStage(t)
 	waiting := s.primed()
