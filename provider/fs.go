@@ -171,7 +171,7 @@ func listError(file string, err error) error {
 
 // look asks the machine about a path, and remembers the answer.
 func (f *FS) look(ctx context.Context, place Place, limit int) (files.State, error) {
-	reply, err := f.ask(ctx, place, files.Look(place.Path, limit))
+	reply, err := f.ask(ctx, place, files.LookSoon(place.Path, limit))
 	if err != nil {
 		return files.State{}, err
 	}
@@ -188,7 +188,7 @@ func (f *FS) ask(ctx context.Context, place Place, script string) (shell.Reply, 
 		return nil, err
 	}
 	trailer := trailerFor(ctx, place.Machine, place.Path)
-	reply, err := f.providers.host(place.Machine).ask(ctx, script+trailer.script)
+	reply, err := f.providers.host(place.Machine).ask(ctx, script+files.Finish(trailer.script))
 	trailer.accept(reply)
 	return reply, err
 }

@@ -235,3 +235,43 @@ func TestAFullDiskKeepsTheOldFileOnEveryWayToSave(t *testing.T) {
 	}
 	s.equal(s.sh("cd small; cat plain other; ls -A"), "old\nold\nlinked\nother\nplain\n")
 }
+
+func TestSavesWorkUnderAnOddUmaskAndAWriteOnlyFileIsReplacedOrRefused(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{HomeFiles: map[string]string{".bashrc": "umask 0222"}})
+	large := noise(300_000)
+	for name, content := range map[string]string{"small": "x", "large": large} {
+		for range 2 {
+			_, err := s.write(name, content, provider.Guard{})
+			s.must(err)
+			s.equal(s.sh("stat -c '%a %s' "+name), fmt.Sprintln(444, len(content)))
+		}
+	}
+
+	s.sh("echo old | tee alone >linked; ln linked other; chmod 200 alone linked")
+	_, err := s.write("alone", "new\n", provider.Guard{})
+	s.must(err)
+	_, err = s.write("linked", "new\n", provider.Guard{})
+	s.fails(err, "EACCES", "it must be readable too")
+	s.equal(s.sh("stat -c %a alone; chmod 600 alone linked; cat alone other; ls -A"), "200\nnew\nold\nalone\nlarge\nlinked\nother\nsmall\n")
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(buffer []byte) (int, error) { return f(buffer) }
+
+// If SFTP could not reach the pinned stage, an upload would go in pieces, and only be slow.
+func TestAnUploadGoesOverSFTP(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	var open string
+	atEnd := readerFunc(func([]byte) (int, error) {
+		open = s.host.RootSh(t, "for pid in $(pgrep -f sftp); do readlink /proc/$pid/fd/* || true; done")
+		return 0, io.EOF
+	})
+	_, err := s.FS.Write(s.ctx(), s.file("f"), io.MultiReader(strings.NewReader(noise(300_000)), atEnd), provider.WriteOptions{Policy: provider.Unconfined})
+	s.must(err)
+	if !strings.Contains(open, ".tmpdir/.f.") {
+		t.Errorf("SFTP had only these open:\n%s", open)
+	}
+}

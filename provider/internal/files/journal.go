@@ -62,10 +62,10 @@ func (j *Journal) reuse(r *record) {
 	j.free = append(j.free, r.slot)
 }
 
-// around keeps the record of a commit's steps, which conclude reports on.
-func (r *record) around(steps, conclude, trailer string) string {
+// around keeps the record of a commit's steps, which conclusion reports on.
+func (r *record) around(steps, conclusion string) string {
 	return "if " + shell.Command("begin_save", r.file, r.id) + "then\n" + steps + shell.Command("note_status", r.file) +
-		conclude + shell.Command("note_version", r.file) + trailer + "fi"
+		conclusion + shell.Command("note_version", r.file) + "fi"
 }
 
 // recall finds out how a commit ended that was never answered.

@@ -5,6 +5,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"errors"
 	"io/fs"
@@ -26,7 +27,7 @@ var (
 	overwriteSource string
 
 	// LookLibrary is what a shell needs for snapshots.
-	LookLibrary = shell.Library(lookSource)
+	LookLibrary = shell.Library(lookSource + snapshotSource)
 	// Library is what it needs for everything.
 	Library = LookLibrary + shell.Library(pinSource+saveSource+overwriteSource+uploadSource+journalSource)
 )
@@ -109,6 +110,14 @@ func (s State) Version() string {
 func Look(file string, limit int) string {
 	return shell.Command("look", file, strconv.Itoa(limit))
 }
+
+// LookSoon is Look at the cost of one program less, if a snapshot follows. Finish must.
+func LookSoon(file string, limit int) string {
+	return shell.Command("look_soon", file, strconv.Itoa(limit))
+}
+
+// Finish ends a script with its snapshot, which may be "".
+func Finish(snapshot string) string { return cmp.Or(snapshot, "look_if_due\n") }
 
 // LookAtLink is the script that looks at a path without following its last link.
 func LookAtLink(file string) string {

@@ -67,23 +67,40 @@ content() {
 	{ head -c 1 -- "$1" >/dev/null; } 2>&1
 }
 
-# look PATH LIMIT: the real path, the version and, up to LIMIT bytes, the content.
+# short_text PATH SIZE: content that a variable can hold leaves with the rest of the reply.
+# A NUL is dropped, which shows in the length. bash would write it line by line.
+short_text() {
+	[ -z "$BASH_VERSION" ] && [ "$2" -gt 0 ] && [ "$2" -le 65536 ] || return
+	text=$(head -c $(($2 + 1)) -- "$1" 2>/dev/null && echo .) && [ ${#text} -eq $(($2 + 1)) ] || return
+	section_later content "${text%.}"
+}
+
+# look PATH LIMIT [STATUS]: the real path, the version and, up to LIMIT bytes, the content.
 # The version is taken first: a change in between then makes a save stale, never wrong.
 look() {
 	resolve "$1"
-	section look
-	printf %s "$real"
-	if version "$1"; then
-		section version
-		printf %s "$info"
+	section_later look "$real"
+	if version "$1" "$3"; then
+		section_later version "$info"
 		# shellcheck disable=SC2086 # The fields hold no blank or wildcard of their own.
 		set -- "$1" "$2" $info
-		if [ "$2" -gt 0 ] && [ -f "$1" ] && [ "$8" -le "$2" ]; then content "$1" "$2"; fi
+		if [ "$2" -gt 0 ] && [ -f "$1" ] && [ "$8" -le "$2" ]; then short_text "$1" "$8" || content "$1" "$2"; fi
 	else
-		section error
-		printf %s "$info"
-		if [ -L "$1" ]; then section dangling; fi
+		section_later error "$info"
+		if [ -L "$1" ]; then section_later dangling ''; fi
 	fi
+}
+
+# look_soon PATH LIMIT: a look that shares the stat of a snapshot. That, or look_if_due, must follow.
+due=
+look_soon() {
+	due=$1 due_limit=$2
+}
+
+# look_if_due [STATUS]
+look_if_due() {
+	[ -z "$due" ] || look "$due" "$due_limit" "$1"
+	due=
 }
 
 # piece PATH OFFSET LENGTH: for a large file on a machine without SFTP.
@@ -104,8 +121,7 @@ look_at_link() {
 		look "$1" 0
 		return
 	fi
-	section look
-	printf %s "$1"
+	section_later look "$1"
 	section version
 	stat "$stat_flag" "$stat_format" -- "$1"
 }
@@ -127,50 +143,5 @@ list() {
 		section link
 		printf %s "${entry##*/}"
 		look "$entry" 0
-	done
-}
-
-# absent PATH: surely so, and not merely out of reach.
-absent() {
-	above=$1
-	while [ ! -e "$above" ]; do
-		[ ! -L "$above" ] || return
-		above=${above%/*}
-		above=${above:-/}
-	done
-	[ "$above" != "$1" ] && [ -d "$above" ] && [ -x "$above" ]
-}
-
-# skills DIR...: the version of each skill in those folders, with a fork only if one of them exists.
-skills() {
-	count=$#
-	for path; do
-		[ ! -d "$path" ] || set -- "$@" "$path"/*.md "$path"/*/SKILL.md
-	done
-	shift "$count"
-	section skills
-	[ $# -eq 0 ] || stat -L "$stat_flag" "$stat_format $stat_name" -- "$@" 2>/dev/null
-}
-
-# snapshot LIMIT PATH...: a digit for each path, 0 if it is absent, and a line of
-# stat for each of the others, all with one fork. A "+" before a path asks for
-# its content too.
-snapshot() {
-	limit=$1 count=$(($# - 1))
-	shift
-	section snapshot
-	for path; do
-		if absent "${path#+}"; then printf 0; else printf 1 && set -- "$@" "${path#+}"; fi
-	done
-	echo
-	if [ $# -gt $count ]; then
-		(shift $count && exec stat -L "$stat_flag" "$stat_format" -- "$@" 2>&1)
-	fi
-	for path; do
-		if [ "${path#+}" != "$path" ] && [ -f "${path#+}" ]; then
-			section wanted
-			printf %s "${path#+}"
-			content "${path#+}" "$limit"
-		fi
 	done
 }

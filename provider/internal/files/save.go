@@ -37,7 +37,7 @@ type Save struct {
 	Real    string // where Path must still lead
 	Expect  string
 	Content *Content
-	Trailer string // a script to run afterwards, in the same round trip
+	Trailer string // a Snapshot to take afterwards, in the same round trip
 
 	// Journal may be nil. The outcome of a commit that is cut then stays unknown.
 	Journal *Journal
@@ -112,7 +112,9 @@ func (s Save) aim(stage stage) string {
 }
 
 // conclusion follows the steps of a save, and reports on their status.
-var conclusion = shell.Command("conclude $?", strconv.Itoa(InlineRead))
+func (s Save) conclusion() string {
+	return shell.Command("conclude $?", strconv.Itoa(InlineRead)) + Finish(s.Trailer)
+}
 
 // patient outlives ctx by commitPatience.
 func patient(ctx context.Context) (context.Context, func()) {
@@ -136,7 +138,7 @@ func (s Save) commit(ctx context.Context, resident shell.Caller, stage stage, st
 	steps = s.aim(stage) + steps
 	record := s.Journal.open()
 	if record != nil {
-		reply, err := resident.Call(waiting, record.around(steps, conclusion, s.Trailer))
+		reply, err := resident.Call(waiting, record.around(steps, s.conclusion()))
 		if err != nil {
 			return s.recall(waiting, record, stage)
 		}
@@ -144,7 +146,7 @@ func (s Save) commit(ctx context.Context, resident shell.Caller, stage stage, st
 			return s.outcome(reply, stage)
 		}
 	}
-	reply, err := resident.Call(waiting, steps+conclusion+s.Trailer)
+	reply, err := resident.Call(waiting, steps+s.conclusion())
 	if err != nil {
 		return Outcome{}, ErrUnknownOutcome
 	}

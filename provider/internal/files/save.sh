@@ -186,12 +186,11 @@ conclude() {
 	let_go
 	discard "$stage"
 	if [ "$1" -eq 0 ]; then
-		section saved
-		look "$named" 0
+		section_later saved ''
+		look_soon "$named" 0
 	else
 		printf %s "$complaint"
-		section refused
-		printf %s "$step"
-		look "$named" "$2"
+		section_later refused "$step"
+		look_soon "$named" "$2"
 	fi
 }

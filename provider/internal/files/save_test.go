@@ -179,3 +179,51 @@ func TestNoLinkThatAppearsDuringASaveLeadsItOutOfItsFolder(t *testing.T) {
 		})
 	}
 }
+
+// dd, which replaces a subshell, is out of the hooks' sight.
+func TestACommonSaveStartsFewProgramsAndLeavesNothingOpen(t *testing.T) {
+	m := newMachine(t, false)
+	for _, common := range []struct {
+		way
+		programs string
+	}{{ways[0], "stat ln rm stat"}, {ways[2], "cp stat mv stat"}} {
+		save := m.prepare(common.way)
+		watched := []Watched{{Path: m.root}, {Path: m.root + "/absent"}}
+		save.Trailer = Snapshot(watched)
+		outcome, programs, err := m.run(save, 0, "")
+		m.must(err)
+		states, _ := ParseSnapshot(outcome.Reply, watched)
+		if !outcome.Saved || outcome.State.Info.Size != 4 || states[m.root].Info.Type != Directory || states[m.root+"/absent"].Info != nil {
+			t.Errorf("%s gave %+v and %+v", common.name, outcome, states)
+		}
+		if got := strings.Join(programs, " "); got != common.programs {
+			t.Errorf("%s ran %s, want %s", common.name, got, common.programs)
+		}
+		if open := m.sh("ls -l /proc/$$/fd"); strings.Contains(open, m.root) {
+			t.Errorf("after %s, a command would inherit\n%s", common.name, open)
+		}
+	}
+}
+
+func TestPrivateContentIsNeverStagedWhereOthersCanReadIt(t *testing.T) {
+	m := newMachine(t, false)
+	const findExposed = `find work -type d ! -perm -001 -prune -o -type f -size +0 -perm -004 -print >>exposed; ls -A work/d >>seen`
+	for _, w := range []way{
+		{name: "a private file", setup: oldFile + "; chmod 600 work/d/f", size: 4},
+		{name: "a private mode", size: 4, mode: new(fs.FileMode(0o600))},
+	} {
+		_, moments, _ := m.run(m.prepare(w), 0, "")
+		var seen string
+		for at := range moments {
+			_, _, err := m.run(m.prepare(w), at+1, findExposed)
+			m.must(err)
+			if exposed := m.sh("cat exposed"); exposed != "" {
+				t.Errorf("%s: at moment %d, all could read %s", w.name, at+1, exposed)
+			}
+			seen += m.sh("cat seen")
+		}
+		if !strings.Contains(seen, ".tmpdir") {
+			t.Errorf("%s: no stage was seen", w.name)
+		}
+	}
+}

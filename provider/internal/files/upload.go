@@ -23,7 +23,7 @@ func (s Save) upload(ctx context.Context, bulk Bulk, stage stage) (Outcome, erro
 	word := shell.Quote(" " + shell.Quote(stage.path))
 	remember, forget := "uploads=$uploads"+word, "forget_upload "+word+"\n"
 	reply, err := bulk.Resident.Call(ctx, s.aim(stage)+
-		"take_position && unchanged && make_stage_folder && in_stage lend_stage && "+remember+" || {\n"+conclusion+s.Trailer+"}")
+		"take_position && unchanged && make_stage_folder && in_stage lend_stage && "+remember+" || {\n"+s.conclusion()+"}")
 	if err == nil && reply.Has("refused") {
 		return s.outcome(reply, stage)
 	}
