@@ -34,16 +34,9 @@ func (f *FS) ReadOriginal(ctx context.Context, target Target, verb, version stri
 		if err := requireFile(verb, target.Path, state, version); err != nil {
 			return files.Save{}, err
 		}
-		if state.Info.Size > f.limits().EditBytes {
-			return files.Save{}, tooLargeToEdit(target.Path, f.limits().EditBytes)
-		}
-		content, err := f.readWhole(ctx, target, state, f.limits().EditBytes)
-		if err != nil {
-			return files.Save{}, err
-		}
-		text, err := decodeWhole(content)
+		text, err := f.textToEdit(ctx, target, state)
 		original = Original{toLF(text), mostlyCRLF(text), state.Info.Version, state.Info.Mode()}
-		return files.Save{}, textError("edit", target.Path, err)
+		return files.Save{}, err
 	})
 	return original, err
 }

@@ -124,23 +124,15 @@ func (f *FS) Edit(ctx context.Context, target Target, edit Edit, version string,
 	var edited Edited
 	var err error
 	edited.Version, err = f.save(ctx, target, policy, "edit", func(state files.State, fresh bool) (files.Save, error) {
-		switch {
-		case state.Info != nil && state.Info.Type != Regular:
-			return files.Save{}, cannot(NotRegularFile, "edit", target.Path, "not a regular file")
-		case state.Info == nil, version != "" && state.Info.Version != version:
-			return files.Save{}, stale("edit", target.Path)
-		case state.Content == nil && !fresh:
-			return files.Save{}, errLookAgain
-		case state.Info.Size > f.limits().EditBytes:
-			return files.Save{}, tooLargeToEdit(target.Path, f.limits().EditBytes)
-		}
-		old, err := f.readWhole(ctx, target, state, f.limits().EditBytes)
-		if err != nil {
+		if err := requireFile("edit", target.Path, state, version); err != nil {
 			return files.Save{}, err
 		}
-		text, err := decodeWhole(old)
+		if state.Content == nil && !fresh {
+			return files.Save{}, errLookAgain
+		}
+		text, err := f.textToEdit(ctx, target, state)
 		if err != nil {
-			return files.Save{}, textError("edit", target.Path, err)
+			return files.Save{}, err
 		}
 		if edited.Before, edited.After, text, err = edit.apply(target.Path, text, f.limits().EditBytes); err != nil {
 			return files.Save{}, err
@@ -152,6 +144,19 @@ func (f *FS) Edit(ctx context.Context, target Target, edit Edit, version string,
 		return Edited{}, err
 	}
 	return edited, nil
+}
+
+func (f *FS) textToEdit(ctx context.Context, target Target, state files.State) (string, error) {
+	limit := f.limits().EditBytes
+	if state.Info.Size > limit {
+		return "", tooLargeToEdit(target.Path, limit)
+	}
+	content, err := f.readWhole(ctx, target, state, limit)
+	if err != nil {
+		return "", err
+	}
+	text, err := decodeWhole(content)
+	return text, textError("edit", target.Path, err)
 }
 
 func tooLargeToEdit(file string, limit int64) error {

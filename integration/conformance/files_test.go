@@ -261,9 +261,10 @@ type readerFunc func([]byte) (int, error)
 func (f readerFunc) Read(buffer []byte) (int, error) { return f(buffer) }
 
 // If SFTP could not reach the pinned stage, an upload would go in pieces, and only be slow.
-func TestAnUploadGoesOverSFTP(t *testing.T) {
+func TestAnUploadGoesOverSFTPAndTakesItsFoldersGroup(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
+	s.host.RootSh(t, "chgrp root .; chmod g+s .")
 	var open string
 	atEnd := readerFunc(func([]byte) (int, error) {
 		open = s.host.RootSh(t, "for pid in $(pgrep -f sftp); do readlink /proc/$pid/fd/* || true; done")
@@ -274,4 +275,5 @@ func TestAnUploadGoesOverSFTP(t *testing.T) {
 	if !strings.Contains(open, ".tmpdir/.f.") {
 		t.Errorf("SFTP had only these open:\n%s", open)
 	}
+	s.equal(s.sh("stat -c %G f"), "root\n")
 }

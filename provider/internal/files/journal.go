@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"strconv"
@@ -11,9 +10,6 @@ import (
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
-
-//go:embed journal.sh
-var journalSource string
 
 // unknownVersion matches no file, so that the next guarded save asks for a read.
 const unknownVersion = "unknown"

@@ -1,12 +1,8 @@
-// Package files moves bytes and metadata to and from a machine. It knows
-// nothing of text, guards or policy. Small work goes through the resident shell
-// in one round trip; large content goes over SFTP.
 package files
 
 import (
 	"bytes"
 	"cmp"
-	_ "embed"
 	"errors"
 	"io/fs"
 	"path"
@@ -14,22 +10,6 @@ import (
 	"strings"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
-)
-
-var (
-	//go:embed look.sh
-	lookSource string
-	//go:embed pin.sh
-	pinSource string
-	//go:embed save.sh
-	saveSource string
-	//go:embed overwrite.sh
-	overwriteSource string
-
-	// LookLibrary is what a shell needs for snapshots.
-	LookLibrary = shell.Library(lookSource + snapshotSource)
-	// Library is what it needs for everything.
-	Library = LookLibrary + shell.Library(pinSource+saveSource+overwriteSource+uploadSource+journalSource)
 )
 
 // InlineRead is the most content that a look brings along. More would hold up

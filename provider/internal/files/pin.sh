@@ -16,13 +16,6 @@ pin() {
 	enter "$1/" && [ "${PWD%/}" = "$1" ]
 }
 
-# pin_or_make REAL: makes what is missing, each folder from within the one above.
-pin_or_make() {
-	pin "$1" && return
-	[ -n "$1" ] && pin_or_make "${1%/*}" || return
-	attempt_step parents mkdir -p "./${1##*/}" && pin "$1"
-}
-
 # held_as DESCRIPTOR ./NAME: sets $held to a path that no link can redirect. Without
 # /proc, the name must do.
 held_as() {

@@ -2,9 +2,6 @@
 # Saving a file: stage it beside the target, check that the target is what the
 # caller expects, then publish it. $step names what is under way. It is "check"
 # whenever a failure only means that things are not as expected.
-#
-# The stage is the staged file itself or, if its content is private, a private folder
-# that holds it under the same name. That name is random, so nothing outside has it.
 
 # shellcheck disable=SC2154,SC2034 # The files of this folder share their variables.
 # shellcheck disable=SC3013 # Every sh that we meet has -ef.
@@ -16,22 +13,6 @@ case $(dd conv=fsync </dev/null 2>&1 >/dev/null) in
 esac
 if dd status=none </dev/null >/dev/null 2>&1; then dd_quiet=status=none; else dd_quiet=; fi
 
-# We must be able to write what we stage, even if the umask lets nobody write a new file.
-account_umask=$(umask)
-case $account_umask in
-*[2367]??) mode_of_new='=rw' ;;
-*) mode_of_new= ;;
-esac
-
-# privately COMMAND...
-privately() {
-	umask 077
-	"$@"
-	set -- $?
-	umask "$account_umask"
-	return "$1"
-}
-
 # aim PATH REAL EXPECTED STAGE NEW MODE: EXPECTED is a version, "absent", or "file" for
 # any regular file. STAGE and NEW, the staged file, are relative to REAL's folder.
 aim() {
@@ -39,7 +20,7 @@ aim() {
 	step=check complaint=
 }
 
-# attempt_step STEP COMMAND...
+# attempt_step STEP COMMAND...: $step stays STEP if it fails.
 attempt_step() {
 	step=$1
 	shift
@@ -50,6 +31,13 @@ attempt_step() {
 take_position() {
 	resolve "$named" && [ "$real" = "$target_dir${target#.}" ] || return
 	if [ "$expected" = absent ]; then pin_or_make "$target_dir"; else pin "$target_dir"; fi && in_position
+}
+
+# pin_or_make REAL: makes what is missing, each folder from within the one above.
+pin_or_make() {
+	pin "$1" && return
+	[ -n "$1" ] && pin_or_make "${1%/*}" || return
+	attempt_step parents mkdir -p "./${1##*/}" && pin "$1"
 }
 
 # in_position: nothing has moved since, and something of the expected kind is there.
@@ -67,49 +55,13 @@ unchanged() {
 	[ "$expected" = absent ] || { version "$target" "$1" && { [ "$expected" = file ] || [ "$expected" = "$info" ]; }; }
 }
 
-# in_stage COMMAND...: runs it in the stage's folder.
-in_stage() {
-	pin "$target_dir${stage#.}" && "$@"
-	set -- $?
-	pin "$target_dir" && return "$1"
-}
-
-# make_stage_folder: mkdir -m may set the mode by name, and a default ACL overrides the umask.
-make_stage_folder() {
-	attempt_step stage privately mkdir "$stage" && in_stage make_private
-}
-
-# make_private: some file systems have no modes.
-make_private() {
-	chmod go= . 2>/dev/null || :
-}
-
-# create_staged: holds the new, empty file as $staged.
-create_staged() {
-	if [ "$new" = "$stage" ]; then
-		attempt_step stage hold_new 8 "$stage"
-	else
-		in_stage attempt_step stage hold_new 8 "$stage"
-	fi && held_as 8 "$new" && take_as_staged
-}
-
-# hold_staged: the same for one that exists.
-hold_staged() {
-	hold 8 "$new" && take_as_staged
-}
-
-take_as_staged() {
-	staged=$held
-	[ -w "$staged" ] || attempt_step write chmod u+w "$staged"
-}
-
 # put_whole: writes and syncs its input. dd, unlike the builtins, names the cause of a failed write.
 put_whole() {
 	exec dd bs=65536 ${fsync:+conv=fsync} ${dd_quiet:+"$dd_quiet"} >&8
 }
 
-# describe_staged: sets $staged_as to the staged file's size, permissions, owner and group, and
-# checks the target, with one stat.
+# describe_staged: sets $staged_size, and $staged_as to the permissions, owner and group. The
+# same stat checks the target.
 describe_staged() {
 	if [ "$expected" = absent ]; then set -- "$staged"; else set -- "$staged" "$target"; fi
 	statuses=$(stat -L "$stat_flag" "$stat_format" "$@" 2>/dev/null) || return
@@ -168,18 +120,6 @@ looks_the_same() {
 remove_target() {
 	attempt_step unlink rm -f "$target"
 }
-
-# discard STAGE: never recursive, since not every rm is safe from a link that appears meanwhile.
-discard() {
-	if [ -d "$1" ] && [ ! -L "$1" ]; then
-		inner=${1%.kept}
-		inner=$1/${inner##*/}
-		{ [ ! -e "$inner" ] && [ ! -L "$inner" ]; } || rm -f "$inner"
-		rmdir "$1"
-	elif [ -e "$1" ] || [ -L "$1" ]; then
-		rm -f "$1"
-	fi
-} 2>/dev/null
 
 # conclude STATUS LIMIT: says how it went and what is there now.
 conclude() {

@@ -2,16 +2,12 @@ package files
 
 import (
 	"crypto/sha256"
-	_ "embed"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
-
-//go:embed snapshot.sh
-var snapshotSource string
 
 // snapshotRead covers the 64 KiB of instructions that DSH gives a model.
 const snapshotRead = 64 << 10

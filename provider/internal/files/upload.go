@@ -3,7 +3,6 @@ package files
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -14,9 +13,6 @@ import (
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
-
-//go:embed upload.sh
-var uploadSource string
 
 // upload stages content that is too large to travel inside its commit, and then commits it.
 func (s Save) upload(ctx context.Context, bulk Bulk, stage stage) (Outcome, error) {
