@@ -13,9 +13,9 @@ fi
 # shellcheck disable=SC3013 # Every sh that we meet has -ef.
 if [ "/proc/$$/fd/8" -ef /dev/null ] 8</dev/null; then has_proc=yes; else has_proc=; fi
 
-# enter FOLDER: sets $PWD to its real path. bash works that out from the name, which
+# stand_in FOLDER: sets $PWD to its real path. bash works that out from the name, which
 # may lead elsewhere by then, so the kernel is asked.
-enter() {
+stand_in() {
 	cd -P -- "$1" || return
 	[ -z "$has_proc" ] || cd -P /proc/self/cwd || return
 } 2>/dev/null
@@ -37,9 +37,9 @@ resolve() {
 		*) real=${real%/*}/$link ;;
 		esac
 	done
-	if ! enter "$real"; then
+	if ! stand_in "$real"; then
 		rest=/${real##*/}$rest
-		enter "${real%/*}/" || return
+		stand_in "${real%/*}/" || return
 	fi
 	real=${PWD%/}$rest
 	# A path may start with two slashes, and some shells keep them.
@@ -131,7 +131,7 @@ look_at_link() {
 list() {
 	look "$1" 0
 	[ -d "$1" ] || return 0
-	if [ ! -r "$1" ] || ! enter "$1"; then
+	if [ ! -r "$1" ] || ! stand_in "$1"; then
 		section forbidden
 		return
 	fi

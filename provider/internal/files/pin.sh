@@ -13,7 +13,7 @@ esac
 
 # pin REAL: enters that folder, if that is still its real path. "" is the root.
 pin() {
-	enter "$1/" && [ "${PWD%/}" = "$1" ]
+	stand_in "$1/" && [ "${PWD%/}" = "$1" ]
 }
 
 # held_as DESCRIPTOR ./NAME: sets $held to a path that no link can redirect. Without

@@ -113,7 +113,7 @@ func (s Save) aim(stage stage) string {
 
 // conclusion follows the steps of a save, and reports on their status.
 func (s Save) conclusion() string {
-	return shell.Command("conclude $?", strconv.Itoa(InlineRead)) + Finish(s.Trailer)
+	return shell.Command("conclude_save $?", strconv.Itoa(InlineRead)) + Finish(s.Trailer)
 }
 
 // patient outlives ctx by commitPatience.

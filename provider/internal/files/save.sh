@@ -42,7 +42,7 @@ pin_or_make() {
 
 # in_position: nothing has moved since, and something of the expected kind is there.
 in_position() {
-	enter . && [ "${PWD%/}" = "$target_dir" ] && [ ! -L "$target" ] || return
+	stand_in . && [ "${PWD%/}" = "$target_dir" ] && [ ! -L "$target" ] || return
 	if [ "$expected" = absent ]; then
 		[ ! -e "$target" ] && [ "${named%/*}/" -ef . ]
 	else
@@ -121,8 +121,8 @@ remove_target() {
 	attempt_step unlink rm -f "$target"
 }
 
-# conclude STATUS LIMIT: says how it went and what is there now.
-conclude() {
+# conclude_save STATUS LIMIT: says how it went and what is there now.
+conclude_save() {
 	let_go
 	discard "$stage"
 	if [ "$1" -eq 0 ]; then
