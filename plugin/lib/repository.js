@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
 import { service } from './runtime.js';
 import { readSide, sideOf } from './side.js';
+import { within } from './target.js';
 const MOST_FILES = 1000;
 const MOST_BYTES = 32 << 20;
+const MOST_OUTPUT = 2 * MOST_BYTES;
 const STATUS = `root=$(git rev-parse --show-toplevel) && cd "$root" || exit 0
 head=$(git rev-parse -q --verify HEAD || git hash-object -t tree /dev/null)
 { printf '%s\\0' "$root" "$head" && git -c core.fsmonitor= status --porcelain -z -uall --no-renames --ignore-submodules=all &&
@@ -15,7 +17,7 @@ export async function changesSince(access, { root, head, dirty }, saved) {
     const status = await statusOf(access, root, head);
     if (status?.root !== root)
         throw new Error('the repository is gone');
-    const clean = [...status.paths, ...saved].filter((path) => !dirty.has(path) && posix.relative(root, path).split('/')[0] !== '..');
+    const clean = [...status.paths, ...saved].filter((path) => !dirty.has(path) && within(root, path));
     const committed = await committedStates(access, root, head, clean);
     const before = new Map([...status.paths.map((path) => [path, { side: 'absent' }]), ...committed, ...dirty]);
     const after = await statesOf(access, [...before.keys()], dirty);
@@ -90,7 +92,7 @@ function budget(maxFileBytes) {
 }
 async function run({ session, mode, signal }, cwd, argv) {
     const request = { workspace: session.dir, cwd, argv, env: { GIT_OPTIONAL_LOCKS: '0' }, policy: { mode } };
-    const { result, first, second } = await service.ask('run', request, signal);
+    const { result, first, second } = await service.ask('run', request, signal, MOST_OUTPUT);
     if (result.code !== 0 || result.signal)
         throw new Error(`git failed: ${second.toString().slice(0, 300)}`);
     return first;

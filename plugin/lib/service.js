@@ -128,10 +128,15 @@ export class Call {
             this.connection.keepAlive(-1);
         }
     }
-    async gather() {
+    async gather(mostBytes = Infinity) {
         const content = { 1: [], 2: [] };
-        for await (const { stream, data } of this)
+        for await (const { stream, data } of this) {
+            if ((mostBytes -= data.length) < 0) {
+                this.abandon();
+                throw new Error("the machine's answer is too long");
+            }
             content[stream].push(data);
+        }
         return { result: this.result, first: Buffer.concat(content[1]), second: Buffer.concat(content[2]) };
     }
 }
@@ -176,11 +181,11 @@ export class Service {
         signal?.throwIfAborted();
         return outsideAnyTurn(() => new Call(this.connect(), operation, request));
     }
-    async ask(operation, request, signal) {
+    async ask(operation, request, signal, mostBytes) {
         for (let retried = false;; retried = true) {
             const call = this.open(operation, request, signal);
             try {
-                return await whileListening(signal, () => call.abandon(), call.gather());
+                return await whileListening(signal, () => call.abandon(), call.gather(mostBytes));
             }
             catch (error) {
                 signal?.throwIfAborted();

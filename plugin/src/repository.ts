@@ -7,12 +7,16 @@ import type { RemoteSession } from './caller.js'
 import type { Exited } from './remote-process.js'
 import { service } from './runtime.js'
 import { readSide, sideOf, type Side } from './side.js'
+import { within } from './target.js'
 
 /** Each costs the machine a `stat`, so an unignored node_modules must not count. */
 const MOST_FILES = 1000
 
 /** Of each side's content. Further files are listed without a comparison. */
 const MOST_BYTES = 32 << 20
+
+/** No honest answer of git is longer. */
+const MOST_OUTPUT = 2 * MOST_BYTES
 
 // Prints the root, HEAD, the status, an empty record, what the commits since $1 changed, and "end".
 const STATUS = `root=$(git rev-parse --show-toplevel) && cd "$root" || exit 0
@@ -54,7 +58,7 @@ export async function takeBaseline(access: Access, dir: string, earlier?: Baseli
 export async function changesSince(access: Access, { root, head, dirty }: Baseline, saved: string[]): Promise<Map<string, [Side, Side] | undefined>> {
   const status = await statusOf(access, root, head)
   if (status?.root !== root) throw new Error('the repository is gone')
-  const clean = [...status.paths, ...saved].filter((path) => !dirty.has(path) && posix.relative(root, path).split('/')[0] !== '..')
+  const clean = [...status.paths, ...saved].filter((path) => !dirty.has(path) && within(root, path))
   const committed = await committedStates(access, root, head, clean)
   const before = new Map<string, State | undefined>([...status.paths.map((path) => [path, { side: 'absent' }] as const), ...committed, ...dirty])
   const after = await statesOf(access, [...before.keys()], dirty)
@@ -126,7 +130,7 @@ function budget(maxFileBytes: number): (size: number) => boolean {
 
 async function run({ session, mode, signal }: Access, cwd: string, argv: string[]): Promise<Buffer> {
   const request = { workspace: session.dir, cwd, argv, env: { GIT_OPTIONAL_LOCKS: '0' }, policy: { mode } }
-  const { result, first, second } = await service.ask<Exited>('run', request, signal)
+  const { result, first, second } = await service.ask<Exited>('run', request, signal, MOST_OUTPUT)
   if (result.code !== 0 || result.signal) throw new Error(`git failed: ${second.toString().slice(0, 300)}`)
   return first
 }

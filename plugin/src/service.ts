@@ -167,9 +167,15 @@ export class Call<Result> {
     }
   }
 
-  async gather(): Promise<Answer<Result>> {
+  async gather(mostBytes = Infinity): Promise<Answer<Result>> {
     const content: Record<1 | 2, Buffer[]> = { 1: [], 2: [] }
-    for await (const { stream, data } of this) content[stream].push(data)
+    for await (const { stream, data } of this) {
+      if ((mostBytes -= data.length) < 0) {
+        this.abandon()
+        throw new Error("the machine's answer is too long")
+      }
+      content[stream].push(data)
+    }
     return { result: this.result, first: Buffer.concat(content[1]), second: Buffer.concat(content[2]) }
   }
 }
@@ -225,11 +231,11 @@ export class Service {
   }
 
   /** Makes a call that changes nothing, and so may be repeated on a new service. */
-  async ask<Result>(operation: string, request: object, signal?: AbortSignal): Promise<Answer<Result>> {
+  async ask<Result>(operation: string, request: object, signal?: AbortSignal, mostBytes?: number): Promise<Answer<Result>> {
     for (let retried = false; ; retried = true) {
       const call = this.open<Result>(operation, request, signal)
       try {
-        return await whileListening(signal, () => call.abandon(), call.gather())
+        return await whileListening(signal, () => call.abandon(), call.gather(mostBytes))
       } catch (error) {
         signal?.throwIfAborted()
         if (retried || !(error instanceof ServiceError && error.code === 'SERVICE_STOPPED')) throw error
