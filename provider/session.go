@@ -41,6 +41,7 @@ type Session struct {
 
 type snapshot struct {
 	request int                    // a later request watches every path that an earlier one did
+	ordinal int                    // of the request within its tool call
 	states  map[string]files.State // nil unless the reply has brought them
 }
 
@@ -68,9 +69,9 @@ func (s *Session) watch(dir string, names ...string) {
 }
 
 type toolCall struct {
-	session *Session
-	id      string
-	early   bool
+	session  *Session
+	id       string
+	together int // how many reads share the id
 }
 
 type toolCallKey struct{}
@@ -78,13 +79,13 @@ type toolCallKey struct{}
 // ToolCall marks the provider calls made with the result as those of one tool
 // call. id must be unique in the session.
 func (s *Session) ToolCall(ctx context.Context, id string) context.Context {
-	return context.WithValue(ctx, toolCallKey{}, &toolCall{session: s, id: id})
+	return s.ToolCalls(ctx, id, 1)
 }
 
-// EarlyRead is ToolCall for each but the last of several reads that run together
-// and share an id. It leaves the snapshot to the last, unless that overtakes it.
-func (s *Session) EarlyRead(ctx context.Context, id string) context.Context {
-	return context.WithValue(ctx, toolCallKey{}, &toolCall{session: s, id: id, early: true})
+// ToolCalls is ToolCall for each of several reads that run together and share an
+// id. Whichever asks the machine last takes the snapshot for all.
+func (s *Session) ToolCalls(ctx context.Context, id string, together int) context.Context {
+	return context.WithValue(ctx, toolCallKey{}, &toolCall{s, id, together})
 }
 
 // EnterStep forgets what was watched for the steps of a lower number.
@@ -240,17 +241,20 @@ func trailerFor(ctx context.Context, machine, touched string) trailer {
 			s.touched[dir] = true
 		}
 	}
-	if call.early && s.snapshots[call.id] == nil {
-		return trailer{}
-	}
-	if len(s.snapshots) >= maxSnapshots {
+	s.requests++
+	awaited := &snapshot{request: s.requests, ordinal: 1}
+	if earlier := s.snapshots[call.id]; earlier != nil {
+		awaited.ordinal += earlier.ordinal
+	} else if len(s.snapshots) >= maxSnapshots {
 		clear(s.snapshots)
 	}
 	// Even if this request brings none, the call's earlier snapshot may be from before a change.
-	s.requests++
-	s.snapshots[call.id] = &snapshot{request: s.requests}
+	s.snapshots[call.id] = awaited
+	if awaited.ordinal < call.together {
+		return trailer{}
+	}
 	watched := s.watchList()
-	return trailer{files.Snapshot(watched), s, s.snapshots[call.id], watched}
+	return trailer{files.Snapshot(watched), s, awaited, watched}
 }
 
 func (t trailer) accept(reply shell.Reply) {

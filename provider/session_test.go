@@ -59,23 +59,24 @@ func (a agent) expect(call, name, want string) {
 
 func TestTheLastOfAStepsReadsTakesTheSnapshotForAll(t *testing.T) {
 	a := newAgent(t)
-	a.resolve(a.EarlyRead(t.Context(), "1"), "early/f")
+	reads := a.ToolCalls(t.Context(), "1", 2)
+	a.resolve(reads, "early/f")
 	a.expect("1", "AGENTS.md", "unknown")
 
 	a.put("early/AGENTS.md", "")
-	a.resolve(a.ToolCall(t.Context(), "1"), "last/f")
+	a.resolve(reads, "last/f")
 	a.expect("1", "early/AGENTS.md", "present")
 	a.expect("1", "last/AGENTS.md", "absent")
 
 	a.put("last/AGENTS.md", "")
-	a.resolve(a.EarlyRead(t.Context(), "1"), "overtaken/f")
-	a.expect("1", "overtaken/AGENTS.md", "absent")
+	a.resolve(reads, "again/f")
+	a.expect("1", "again/AGENTS.md", "absent")
 	a.expect("1", "last/AGENTS.md", "present")
 
 	a.EnterStep(1)
 	a.expect("1", "AGENTS.md", "unknown")
 	a.resolve(a.ToolCall(t.Context(), "2"), "f")
-	a.expect("2", "overtaken/AGENTS.md", "unknown")
+	a.expect("2", "again/AGENTS.md", "unknown")
 	a.expect("2", "early/AGENTS.md", "present")
 }
 

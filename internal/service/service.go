@@ -49,7 +49,7 @@ type header struct {
 	Session   string `json:"session"`
 	Step      int    `json:"step"`
 	ToolCall  string `json:"toolCall"`
-	EarlyRead bool   `json:"earlyRead"`
+	Together  int    `json:"together"` // how many reads share ToolCall
 
 	// Origin is where the session began. It must still be a workspace; a folder that the session has moved to need not.
 	Origin string `json:"origin"`
@@ -166,11 +166,7 @@ func (s *server) answer(r *http.Request, c *call) (any, error) {
 // answerTool adds the answers to DSH's next probes, which saves the plugin a call.
 func answerTool(ctx context.Context, c *call, handle operation) (any, error) {
 	c.session.EnterStep(c.Step)
-	mark := c.session.ToolCall
-	if c.EarlyRead {
-		mark = c.session.EarlyRead
-	}
-	result, err := handle(mark(ctx, c.ToolCall), c)
+	result, err := handle(c.session.ToolCalls(ctx, c.ToolCall, c.Together), c)
 	if snapshot := c.session.Snapshot(c.ToolCall); snapshot != nil {
 		c.frames.writeJSON(snapshotFrame, snapshot)
 	}

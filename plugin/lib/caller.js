@@ -44,7 +44,7 @@ function withoutProxy(service) {
     return service && (Reflect.get(service, Symbol.for('cordis.original')) ?? service);
 }
 export function tagOf({ session, tool }) {
-    return { workspace: session?.dir, origin: session?.dir, session: session?.id, step: session?.step, toolCall: tool?.tag, earlyRead: tool?.earlyRead };
+    return { workspace: session?.dir, origin: session?.dir, session: session?.id, step: session?.step, toolCall: tool?.tag, together: tool?.tag.together };
 }
 export function argumentOf({ tool }, name) {
     return tool?.exec.arguments?.[name];

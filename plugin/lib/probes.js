@@ -53,7 +53,7 @@ export function fetchSkills(session, probes, entries) {
         const path = type === 'directory' ? `${target.displayPath}/SKILL.md` : target.displayPath;
         if (!path.endsWith('.md'))
             continue;
-        const request = { workspace: session.dir, session: session.id, toolCall: 'skills', earlyRead: true, cwd: '.', path };
+        const request = { workspace: session.dir, session: session.id, toolCall: 'skills', together: entries.length, cwd: '.', path };
         probes.ahead.set(path, service.ask('resolve', request).then(({ result }) => result, () => undefined));
     }
 }

@@ -25,6 +25,10 @@ export class ToolTag {
     static count = 0;
     id = String(++ToolTag.count);
     latest;
+    together;
+    constructor(together = 1) {
+        this.together = together;
+    }
     toJSON() {
         return this.id;
     }

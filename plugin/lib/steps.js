@@ -60,13 +60,7 @@ export function followSteps(ctx) {
 function beginStep(session, answer) {
     const calls = answer.filter((block) => block.type === 'tool-call');
     session.step = ++stepCount;
-    session.reads = calls.every(({ name }) => name === 'read') ? { tag: new ToolTag(), unstarted: calls.length } : undefined;
-}
-function startTool(session, exec) {
-    if (exec.name !== 'read' || session.reads?.unstarted === 0)
-        session.reads = undefined;
-    const { reads } = session;
-    return { tag: reads?.tag ?? new ToolTag(), earlyRead: reads !== undefined && --reads.unstarted > 0, exec, ended: false, routed: false };
+    session.reads = calls.every(({ name }) => name === 'read') ? new ToolTag(calls.length) : undefined;
 }
 function reachedFiles(exec, result) {
     if (!result.isError)
@@ -75,7 +69,9 @@ function reachedFiles(exec, result) {
     return !exec.signal.aborted && info?.code !== 'INVALID_ARGS' && !/^Parameter `|^path must be|is not an absolute path/.test(message);
 }
 async function runTool(session, exec, next) {
-    const tool = startTool(session, exec);
+    if (exec.name !== 'read')
+        session.reads = undefined;
+    const tool = { tag: session.reads ?? new ToolTag(), exec, ended: false, routed: false };
     closeProbes(session);
     try {
         if (TIMED_TOOLS.has(exec.name))

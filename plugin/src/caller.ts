@@ -61,7 +61,7 @@ export interface RemoteSession {
   /** Grows with each answer of the model. */
   step?: number
   /** Set if this step only reads files. Those calls run together, and one snapshot serves them all. */
-  reads?: { tag: ToolTag; unstarted: number }
+  reads?: ToolTag
   probes?: ProbeWindow
   /** The last answers about ".git" and the working folder. Without them, one failed step would drop the instructions or end the turn. */
   lasting: Map<string, Probed>
@@ -75,8 +75,6 @@ export interface RemoteSession {
 
 export interface ToolCall {
   tag: ToolTag
-  /** Whether a later read of the same step will take the snapshot. */
-  earlyRead: boolean
   exec: ToolExecution
   ended: boolean
   /** Whether the tool has used our file system. */
@@ -152,7 +150,7 @@ function withoutProxy<Service extends object>(service: Service | undefined): Ser
 
 /** What tells the service whose call it is. */
 export function tagOf({ session, tool }: Caller): object {
-  return { workspace: session?.dir, origin: session?.dir, session: session?.id, step: session?.step, toolCall: tool?.tag, earlyRead: tool?.earlyRead }
+  return { workspace: session?.dir, origin: session?.dir, session: session?.id, step: session?.step, toolCall: tool?.tag, together: tool?.tag.together }
 }
 
 /** One of the arguments that the model gave the running tool. */

@@ -58,8 +58,7 @@ export function fetchSkills(session: RemoteSession, probes: ProbeWindow, entries
   for (const { type, target } of entries) {
     const path = type === 'directory' ? `${target.displayPath}/SKILL.md` : target.displayPath
     if (!path.endsWith('.md')) continue
-    // As a tool's, the call brings the content, and as an early read no snapshot.
-    const request = { workspace: session.dir, session: session.id, toolCall: 'skills', earlyRead: true, cwd: '.', path }
+    const request = { workspace: session.dir, session: session.id, toolCall: 'skills', together: entries.length, cwd: '.', path }
     probes.ahead.set(path, service.ask('resolve', request).then(({ result }) => result, () => undefined))
   }
 }

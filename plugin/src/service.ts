@@ -43,13 +43,18 @@ export interface Answer<Result> {
   second: Buffer
 }
 
-/** Names a tool call in its requests. */
+/** Names a tool call in its requests, or several reads that run together. */
 export class ToolTag {
   private static count = 0
   /** Ours, since a model may reuse its own. */
   private readonly id = String(++ToolTag.count)
   /** Only this request's snapshot can be as of after the tool. */
   latest: Call<unknown> | undefined
+  readonly together: number
+
+  constructor(together = 1) {
+    this.together = together
+  }
 
   toJSON(): string {
     return this.id

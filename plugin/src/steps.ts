@@ -80,14 +80,7 @@ export function followSteps(ctx: Context): void {
 function beginStep(session: RemoteSession, answer: readonly ContentBlock[]): void {
   const calls = answer.filter((block) => block.type === 'tool-call')
   session.step = ++stepCount
-  session.reads = calls.every(({ name }) => name === 'read') ? { tag: new ToolTag(), unstarted: calls.length } : undefined
-}
-
-function startTool(session: RemoteSession, exec: ToolExecution): ToolCall {
-  // Another plugin may run a tool that the model did not ask for.
-  if (exec.name !== 'read' || session.reads?.unstarted === 0) session.reads = undefined
-  const { reads } = session
-  return { tag: reads?.tag ?? new ToolTag(), earlyRead: reads !== undefined && --reads.unstarted > 0, exec, ended: false, routed: false }
+  session.reads = calls.every(({ name }) => name === 'read') ? new ToolTag(calls.length) : undefined
 }
 
 /** The editor stops before any file only for bad arguments or a cancel. */
@@ -98,7 +91,9 @@ function reachedFiles(exec: ToolExecution, result: ToolExecutionResult): boolean
 }
 
 async function runTool(session: RemoteSession, exec: ToolExecution, next: () => Promise<ToolExecutionResult>): Promise<ToolExecutionResult> {
-  const tool = startTool(session, exec)
+  // Another plugin may run a tool that the model did not ask for.
+  if (exec.name !== 'read') session.reads = undefined
+  const tool: ToolCall = { tag: session.reads ?? new ToolTag(), exec, ended: false, routed: false }
   closeProbes(session)
   try {
     if (TIMED_TOOLS.has(exec.name)) await prepare(session, exec.signal).catch((error: unknown) => (tool.failure = error))
