@@ -7,6 +7,9 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,-exec 'sudo -E')
 PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 PLATFORMS := $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
 
+# A cache shared between clones replays findings under another clone's paths, where no exclusion matches.
+LINT_CACHE = '$(CURDIR)/.tools/linter-cache'
+
 SOURCES = git ls-files --cached --others --exclude-standard
 
 .DEFAULT_GOAL := build
@@ -45,7 +48,7 @@ lint: setup ## Check the Go, shell and TypeScript sources
 	go vet ./...
 	GOOS=windows go vet ./...
 	GOOS=darwin go vet ./...
-	.tools/linter/bin/golangci-lint run
+	GOLANGCI_LINT_CACHE=$(LINT_CACHE) .tools/linter/bin/golangci-lint run
 	$(SOURCES) '*.sh' .ci/run | xargs shellcheck
 	npm run lint
 	npm run typecheck
