@@ -10,8 +10,6 @@ import (
 	"github.com/dshremote/dshremote/internal/wsl"
 	"github.com/dshremote/dshremote/machines"
 	"github.com/dshremote/dshremote/provider"
-	"github.com/dshremote/dshremote/provider/transport"
-	"github.com/dshremote/dshremote/sshpool"
 )
 
 func (c *Client) newDistroPool(linger time.Duration) *wsl.Pool {
@@ -20,34 +18,6 @@ func (c *Client) newDistroPool(linger time.Duration) *wsl.Pool {
 		Settle:  func(ctx context.Context, machine string, conn *wsl.Conn) bool { return c.Settle(ctx, machine, conn) },
 		Removed: func(machine string) { c.Leave(machine) },
 	})
-}
-
-// connect picks the machine's transport.
-func (c *Client) connect(ctx context.Context, m machines.Machine) (transport.Conn, error) {
-	if _, isDistro := m.Distro(); !isDistro {
-		return connectSSH(c.Pool)(ctx, m)
-	}
-	conn, err := c.distros.Connect(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	return conn, nil
-}
-
-// State tells from memory where a machine's connection stands, whatever its transport.
-func (c *Client) State(m machines.Machine) sshpool.State {
-	if _, isDistro := m.Distro(); !isDistro {
-		return c.Pool.State(m.ID)
-	}
-	switch state := c.distros.State(m); {
-	case state.Starting:
-		return sshpool.State{Status: sshpool.Connecting}
-	case state.Connected:
-		return sshpool.State{Status: sshpool.Connected}
-	case state.Failure != nil:
-		return sshpool.State{Status: sshpool.Offline, Reason: state.Failure}
-	}
-	return sshpool.State{Status: sshpool.Idle}
 }
 
 // Locate is [provider.Providers.Locate], and also takes a path on a WSL share,

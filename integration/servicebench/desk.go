@@ -39,7 +39,7 @@ func (d desk) takeOutput(size int) (time.Duration, error) {
 }
 
 func (d desk) read(size int) (time.Duration, error) {
-	if err := d.sh(fmt.Sprintf("truncate -s %d given", size)); err != nil {
+	if err := d.sh(fmt.Sprintf("yes | head -c %d >given", size)); err != nil {
 		return 0, err
 	}
 	return d.expectBytes(size, d.onFile("read", "given"))

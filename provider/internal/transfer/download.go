@@ -176,13 +176,12 @@ func (d download) batch(ctx context.Context, small []entry) error {
 	}
 
 	for _, e := range small {
-		if s, ok := in.got[e.name]; ok {
-			err = d.publish(s)
-		} else if err = nil; in.wanted[e.name].name != "" {
-			err = errUnreadable
-		}
-		if err != nil {
-			d.skip(e.name, err)
+		if _, neverCame := in.wanted[e.name]; neverCame {
+			d.skip(e.name, errUnreadable)
+		} else if s, ok := in.got[e.name]; ok {
+			if err := d.publish(s); err != nil {
+				d.skip(e.name, err)
+			}
 		}
 	}
 	d.advance(0, len(small))
