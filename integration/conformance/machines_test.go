@@ -140,6 +140,23 @@ func TestWithoutBashAScriptRunsInSh(t *testing.T) {
 	s.awaitTidy()
 }
 
+func TestInstallingBubblewrapTakesEffectAtTheNextCommand(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{Hide: []string{"perl"}})
+	s.host.RootSh(t, "mv /usr/bin/bwrap /usr/games")
+	confined := s.command("touch", "ran")
+	confined.Policy = provider.Policy{Mode: provider.ReadOnly}
+	s.fails(s.run(confined).err, provider.SandboxUnavailable, "no bwrap")
+	facts, err := s.Prepare(s.ctx(), s.dir.Machine, false)
+	s.must(err)
+	s.equal(facts.Confinement.Reason, "bubblewrap is not available (no bwrap) and Landlock is not available (no perl)")
+
+	s.host.RootSh(t, "mv /usr/games/bwrap /usr/bin")
+	got := s.run(confined)
+	s.must(got.err)
+	s.equal(strings.Contains(got.stderr, "Read-only file system"), true)
+}
+
 // Such a bastion ends the SSH session itself. Here the whole name is one more for the same account.
 func TestABastionThatPicksTheMachineNeedsNoForwarding(t *testing.T) {
 	t.Parallel()
