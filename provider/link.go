@@ -59,6 +59,7 @@ func newLink(h *host, conn transport.Conn) *link {
 	l.unseated, l.unseat = context.WithCancel(context.Background())
 	l.open, l.shut = context.WithCancel(context.Background())
 	l.warm = shell.NewWarm(l.opener, files.LookLibrary+jobs.SupervisorLibrary, h.providers.config.WarmShells)
+	l.warm.Prime = l.prime
 	l.resident = setUp(l, l.moveIn)
 	l.environment = setUp(l, l.logIn)
 	l.hasSFTP = setUp(l, func(ctx context.Context) (bool, error) {
