@@ -14,6 +14,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/dshremote/dshremote/integration/kinds"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/provider"
 )
@@ -276,4 +277,22 @@ func TestAnUploadGoesOverSFTPAndTakesItsFoldersGroup(t *testing.T) {
 		t.Errorf("SFTP had only these open:\n%s", open)
 	}
 	s.equal(s.sh("stat -c %G f"), "root\n")
+}
+
+// The tests of provider/internal/files try every moment, but only with this computer's programs.
+func TestBusyboxFollowsNoLinkThatAppearsJustBeforeTheRename(t *testing.T) {
+	t.Parallel()
+	s := siteOfKind(t, kinds.Small)
+	s.sh("echo old >f; mkdir ~/out")
+	s.host.RootSh(t, `rm /usr/bin/mv
+		cat >/usr/bin/mv <<-'END'
+		#!/bin/sh
+		case $* in *./f) ln -sf `+testhost.Home+`/out f ;; esac
+		exec busybox mv "$@"
+		END
+		chmod 755 /usr/bin/mv`)
+	policy := provider.Policy{Mode: provider.WorkspaceWrite, Workspace: s.dir.Path}
+	_, err := s.FS.Edit(s.ctx(), s.file("f"), provider.Edit{Old: "old", New: "new"}, "", policy)
+	s.fails(err, provider.SandboxDenied, "workspace-write")
+	s.equal(s.sh("ls -A . ~/out"), ".:\nf\n\n"+testhost.Home+"/out:\n")
 }

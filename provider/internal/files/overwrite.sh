@@ -4,7 +4,7 @@
 # shellcheck disable=SC2154,SC2034 # The files of this folder share their variables.
 
 overwrite() {
-	if [ ! -r "$target" ]; then
+	if [ -f "$target" ] && [ ! -r "$target" ]; then
 		step=hold
 		return 1
 	fi

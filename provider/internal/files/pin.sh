@@ -5,9 +5,9 @@
 
 # shellcheck disable=SC2154 # $has_proc comes from look.sh.
 
-# Without -T, mv and ln follow a link to a folder.
+# Without -T, mv and ln follow a link to a folder. An mv that knows it complains about the path.
 case $(mv -T /dev/null/a /dev/null/b 2>&1) in
-*'Not a directory'*) as_named=-T ;;
+*/dev/null/*) as_named=-T ;;
 *) as_named= ;;
 esac
 
