@@ -45,11 +45,10 @@ type request struct {
 // opened is called as soon as it has its channel.
 func (o *Opener) OpenResident(ctx context.Context, library string, opened func()) (*Resident, error) {
 	// A plain sh reads its input in blocks, which the start-up loop must not.
-	s, err := o.Open(ctx, "exec /bin/sh")
+	s, err := o.open(ctx, "exec /bin/sh", opened)
 	if err != nil {
 		return nil, err
 	}
-	opened()
 	r := &Resident{shell: s, requests: make(chan *request), sent: make(chan *request, 1024)}
 	r.alive, r.end = context.WithCancelCause(context.Background())
 	context.AfterFunc(r.alive, func() { _ = s.Close() })

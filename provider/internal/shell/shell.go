@@ -84,6 +84,11 @@ func NewTag() string { return "dshremote-" + rand.Text() }
 
 // Open starts a shell and sends it script, usually without waiting for any answer.
 func (o *Opener) Open(ctx context.Context, script string) (*Shell, error) {
+	return o.open(ctx, script, func() {})
+}
+
+// open calls opened once it has its channel, a round trip before that takes the script.
+func (o *Opener) open(ctx context.Context, script string, opened func()) (*Shell, error) {
 	s := &Shell{tag: NewTag(), mark: "\x1e" + rand.Text()}
 	// bash, dash, zsh, fish and tcsh all read these lines alike. A cut line has no
 	// newline, which fails the read, so that half a command never runs.
@@ -96,6 +101,7 @@ func (o *Opener) Open(ctx context.Context, script string) (*Shell, error) {
 	if s.Channel, err = o.Conn.Start(ctx, line); err != nil {
 		return nil, err
 	}
+	opened()
 	s.Output = sync.OnceValues(func() (*Sections, error) { return s.skipNoise(countingReader{s.Stdout(), &s.heard}, o) })
 	s.Errors = sync.OnceValues(func() (*Sections, error) { return s.skipNoise(s.Stderr(), o) })
 	if o.typed.Load() {
