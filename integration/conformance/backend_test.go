@@ -121,13 +121,18 @@ func onEveryBackend(t *testing.T, cases map[string]func(*site)) {
 // sh runs a script in the folder, behind the providers' back.
 func (s *site) sh(script string) string {
 	s.t.Helper()
+	output, err := s.trySh(script)
+	s.must(err)
+	return output
+}
+
+func (s *site) trySh(script string) (string, error) {
 	script = fmt.Sprintf("cd '%s'; %s", s.dir.Path, script)
 	if s.host != nil {
-		return s.host.Sh(s.t, script)
+		return s.host.Run(testhost.User, script)
 	}
 	output, err := exec.Command("sh", "-ec", script).Output()
-	s.must(err)
-	return string(output)
+	return string(output), err
 }
 
 func (s *site) ctx() context.Context {
@@ -236,14 +241,15 @@ func (s *site) equal(got, want any) {
 	}
 }
 
-// awaitSh waits until a script prints want.
+// awaitSh waits until a script succeeds and prints want. It may fail meanwhile, as find does if a folder vanishes.
 func (s *site) awaitSh(script, want string) {
 	s.t.Helper()
 	testhost.Eventually(s.t, func() error {
-		if got := s.sh(script); got != want {
-			return errors.New(script + " printed " + got)
+		got, err := s.trySh(script)
+		if err == nil && got != want {
+			err = errors.New(script + " printed " + got)
 		}
-		return nil
+		return err
 	})
 }
 

@@ -22,6 +22,13 @@ await story(async ({ page }) => {
   assert.equal(await flow.getByText('WSL').count(), 0)
   await page.keyboard.press('Escape')
 
+  // A listing that fails says why.
+  await script('wsl.exe', 'echo "Error code: Wsl/Service/E_ACCESSDENIED"; exit 255')
+  flow = await openFlow(page, 'Remote')
+  await shows(flow, /Cannot list the WSL distributions.*E_ACCESSDENIED/)
+  await page.keyboard.press('Escape')
+  await world.near('rm bin/wsl.exe')
+
   await world.installWSL()
   await world.addDistros('Ubuntu', 'docker-desktop', 'Debian')
   await world.far('mkdir ~/project /mnt/c/work; echo hello >/mnt/c/work/note.txt')
