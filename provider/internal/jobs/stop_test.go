@@ -97,7 +97,7 @@ func (s *stage) awaitPid(name string) (pid int) {
 
 func lives(pid int) bool {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return err == nil && !strings.Contains(string(stat), ") Z ")
+	return err == nil && !strings.Contains(string(stat), ") Z ") && !strings.Contains(string(stat), ") X ")
 }
 
 func (s *stage) awaitEnd(pid int) {
