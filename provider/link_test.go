@@ -14,7 +14,7 @@ import (
 	"github.com/dshremote/dshremote/provider/transport"
 )
 
-// tappedConn notes what its shells are sent, and lets none answer before enough have started.
+// tappedConn notes what its shells are sent, and holds that back until enough have started, as SSH does for a round trip.
 type tappedConn struct {
 	localsh.Conn
 	started chan struct{}
@@ -62,12 +62,8 @@ func (c *tappedConn) requests() []string {
 
 func (c tappedChannel) Stdin() io.WriteCloser { return tappedInput{c.Channel.Stdin(), c.conn} }
 
-func (c tappedChannel) Stdout() io.Reader {
-	<-c.conn.started
-	return c.Channel.Stdout()
-}
-
 func (i tappedInput) Write(data []byte) (int, error) {
+	<-i.conn.started
 	i.conn.mu.Lock()
 	i.conn.sent = append(i.conn.sent, string(data))
 	i.conn.mu.Unlock()
@@ -97,13 +93,13 @@ func TestAClientThatKeepsNoShellsTriesNoSandboxUnasked(t *testing.T) {
 	}
 }
 
-func TestTheFirstCommandsShellDoesNotWaitForTheProbe(t *testing.T) {
+func TestTheFirstCommandsShellStartsAsSoonAsTheResidentHasItsChannel(t *testing.T) {
 	on, conn := tappedLink(t, Config{}, 2)
 	ctx, cancel := context.WithTimeout(t.Context(), setupTimeout)
 	defer cancel()
 	first, err := on.takeShell(ctx)
 	if first == nil {
-		_, _ = conn.Start(ctx, "true") // It frees the resident shell's reader.
+		_, _ = conn.Start(ctx, "true") // It frees the resident shell's writer.
 		t.Fatalf("got no shell: %v", err)
 	}
 	_ = first.Close()
