@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -172,6 +173,20 @@ func TestAPidIsCalledFreeOnlyOnceItsCommandHasEnded(t *testing.T) {
 		if _, err := os.Stat(waiting.Primed + "/freed"); (err == nil) != want {
 			t.Errorf("%s: %v", script, err)
 		}
+	}
+}
+
+func TestTheTrailerRunsAfterTheCommandAndItsInputIsNeverTakenForOne(t *testing.T) {
+	s := newStage(t)
+	spec := s.spec("echo done >work")
+	spec.Trailer = `section work; cat "$STAGE/work"` + "\n"
+	result, err := s.run(spec, s.primed())()
+	if err != nil || result.Trailer.Line("work") != "done" {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	spec.Stdin = strings.NewReader(shell.OneLine("section input"))
+	if result, err = s.run(spec, s.primed())(); err != nil || result.Trailer.Has("input") {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }
 
