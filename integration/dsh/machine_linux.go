@@ -55,9 +55,6 @@ func (k *Kit) Shares() map[string]string {
 	}
 }
 
-// RipgrepFolder holds the rg that DSH ships.
-func (k *Kit) RipgrepFolder() string { return k.template.ProgramFolders()[0] }
-
 // Stock returns DSH without the plugin, run by an account of a machine that has Shares.
 func (k *Kit) Stock(m *testhost.Machine, account string) (*Install, error) {
 	command := func(ctx context.Context, argv ...string) *exec.Cmd { return m.Command(ctx, account, argv...) }
