@@ -39,7 +39,10 @@ await story(async ({ page, openPage }) => {
   await isAt(flow, 'dev')
   await goTo(flow, '/srv/app')
   await isAt(flow, 'app')
+  // The page lists the machine's skills in the background. A cut amid that would ask for a login at once.
+  const skillsListed = page.waitForResponse(/skill\.list/)
   await button(flow, 'Open').click()
+  await skillsListed
   const strip = page.getByRole('region', { name: 'Machine' })
   await shows(strip, 'Connected')
 
