@@ -36,8 +36,8 @@ func ParseDestination(text string) (Destination, error) {
 	}
 
 	var user string
-	if at := strings.LastIndex(address, "@"); at >= 0 {
-		user, address = strings.TrimSpace(address[:at]), strings.TrimSpace(address[at+1:])
+	if before, after, found := strings.CutLast(address, "@"); found {
+		user, address = strings.TrimSpace(before), strings.TrimSpace(after)
 		if user == "" {
 			return Destination{}, badDestination(text, errors.New("no user comes before the @"))
 		}

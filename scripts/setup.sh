@@ -5,10 +5,10 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-NODE_VERSION=24
-WINDOWS_NODE_VERSION=22
-PNPM_VERSION=11.29.2
-GOLANGCI_LINT_VERSION=2.12.2
+NODE_VERSION=26
+WINDOWS_NODE_VERSION=22 # the newest that we could get for Wine
+PNPM_VERSION=12.32.0
+GOLANGCI_LINT_VERSION=2.16.0
 
 # Each line is a program and the Debian package that holds it.
 SYSTEM_PROGRAMS='
@@ -56,10 +56,6 @@ once() {
 	echo "$2" >"$stamp"
 }
 
-from_conda_forge() {
-	micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2"
-}
-
 install_system() {
 	missing=$(echo "$SYSTEM_PROGRAMS" | while read -r program package; do
 		[ -z "$program" ] || have "$program" || printf '%s ' "$package"
@@ -74,12 +70,12 @@ install_system() {
 
 install_node() {
 	rm -rf "$tools/node"
-	if have node && node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2219 ? 1 : 0)'; then
+	if have node && [ "$(node -p 'parseInt(process.versions.node)')" -ge $NODE_VERSION ]; then
 		ln -s "$(node -p 'path.resolve(process.execPath, "../..")')" "$tools/node"
 	elif have micromamba; then
-		from_conda_forge "$tools/node" "nodejs=$NODE_VERSION"
+		micromamba create --yes --quiet --prefix "$tools/node" --override-channels --channel conda-forge "nodejs=$NODE_VERSION"
 	else
-		die "DSH needs Node 22.19 or newer: put that on PATH, or micromamba, which can fetch it"
+		die "the tests need Node $NODE_VERSION or newer: put that on PATH, or micromamba, which can fetch it"
 	fi
 	hash -r
 }
@@ -108,13 +104,9 @@ install_plugin() {
 	npm ci --no-audit --no-fund --loglevel error
 }
 
+# From source, because it checks no newer Go than the one that built it.
 install_linter() {
-	rm -rf "$tools/linter"
-	if have micromamba; then
-		from_conda_forge "$tools/linter" "golangci-lint=$GOLANGCI_LINT_VERSION"
-	else # compiling it takes minutes
-		GOBIN=$tools/linter/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT_VERSION"
-	fi
+	GOBIN=$tools/linter/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT_VERSION"
 }
 
 for part in "$@"; do

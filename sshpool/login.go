@@ -152,11 +152,9 @@ func (l *login) clientConfig() *ssh.ClientConfig {
 	ciphers := orElse(e.Ciphers, secure.Ciphers)
 	ciphers = preferring(ciphers, func(name string) bool { return strings.Contains(name, "-gcm@") })
 	return &ssh.ClientConfig{
-		Config: ssh.Config{
-			Ciphers:      ciphers,
-			KeyExchanges: orElse(e.KeyExchanges, secure.KeyExchanges),
-			MACs:         orElse(e.MACs, secure.MACs),
-		},
+		Ciphers:           ciphers,
+		KeyExchanges:      orElse(e.KeyExchanges, secure.KeyExchanges),
+		MACs:              orElse(e.MACs, secure.MACs),
 		User:              e.User,
 		HostKeyAlgorithms: l.known.algorithms(),
 		HostKeyCallback:   l.checkHostKey,

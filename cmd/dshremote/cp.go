@@ -54,8 +54,8 @@ Each file arrives whole or not at all.`,
 // lastName is the end of a target as it was typed, which Locate cleans away.
 func lastName(target string) string {
 	target = strings.TrimRight(filepath.ToSlash(target), "/")
-	if slash := strings.LastIndexByte(target, '/'); slash >= 0 {
-		return target[slash+1:]
+	if _, name, found := strings.CutLast(target, "/"); found {
+		return name
 	}
 	return target[strings.IndexByte(target, ':')+1:]
 }

@@ -145,7 +145,7 @@ func (s *site) file(name string) provider.Target {
 	if !path.IsAbs(name) {
 		name = path.Join(s.dir.Path, name)
 	}
-	return provider.Target{Place: provider.Place{Machine: s.dir.Machine, Path: name}}
+	return provider.Target{Machine: s.dir.Machine, Path: name}
 }
 
 func (s *site) write(name, content string, guard provider.Guard) (provider.Written, error) {

@@ -125,7 +125,7 @@ func (w *world) checkRuns(m *machine) {
 	log, err := m.ReadFile(testhost.Project + "/runs")
 	w.must(err)
 	ran := map[string]int{}
-	for _, id := range strings.Fields(log) {
+	for id := range strings.FieldsSeq(log) {
 		if ran[id]++; ran[id] == 2 {
 			w.t.Errorf("%s: command %s ran twice", m.name, id)
 		}

@@ -105,15 +105,15 @@ func (im *importer) importPins() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(pins)) {
 		pin, err := fingerprint(pins[name].Fingerprint)
-		colon := strings.LastIndex(name, ":") // An IPv6 address has no brackets there.
-		if colon < 1 {
+		host, port, found := strings.CutLast(name, ":") // An IPv6 address has no brackets there.
+		if !found || host == "" {
 			err = errors.New("it is not for a host:port")
 		}
 		if err != nil {
 			im.report("host key", name, Failed, err.Error()+"; check the key with `dshremote machine trust`")
 			continue
 		}
-		address := strings.ToLower(net.JoinHostPort(strings.Trim(name[:colon], "[]"), name[colon+1:]))
+		address := strings.ToLower(net.JoinHostPort(strings.Trim(host, "[]"), port))
 		im.pins[address] = pin
 		switch earlier, err := sshpool.OpenHostKeys(im.StateDir).Pin(address, pin); {
 		case err != nil:

@@ -28,7 +28,7 @@ func (c *call) targetOf(t target) (provider.Target, error) {
 	if t.Machine == "" || c.Workspace != "" && t.Machine != c.workspace.Machine {
 		return provider.Target{}, provider.ErrOtherMachine
 	}
-	return provider.Target{Place: provider.Place{Machine: t.Machine, Path: t.Path}, Real: t.Real, Guessed: t.Guessed, AsOf: t.AsOf}, nil
+	return provider.Target{Machine: t.Machine, Path: t.Path, Real: t.Real, Guessed: t.Guessed, AsOf: t.AsOf}, nil
 }
 
 // placeOf follows names from the caller's workspace.

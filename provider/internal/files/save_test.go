@@ -48,7 +48,7 @@ func newMachine(t *testing.T, withSFTP bool) *machine {
 		t.Fatal(err)
 	}
 	t.Cleanup(resident.Close)
-	m := &machine{t: t, Bulk: Bulk{Conn: localsh.Conn{}, Resident: resident}}
+	m := &machine{t: t, Conn: localsh.Conn{}, Resident: resident}
 	m.HasSFTP = func(context.Context) (bool, error) {
 		m.call("moment sftp")
 		return withSFTP, nil

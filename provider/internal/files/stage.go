@@ -5,8 +5,7 @@ import (
 	"os"
 	"path"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // stage is where new content waits beside its target: a file or, if private, a
@@ -24,7 +23,7 @@ func (s Save) newStage() stage {
 		name = strings.ToValidUTF8(name[:longestName], "")
 	}
 	return stage{
-		path:    fmt.Sprintf("%s.%s.%d.%s.tmpdir", dir, name, os.Getpid(), uuid.NewString()),
+		path:    fmt.Sprintf("%s.%s.%d.%s.tmpdir", dir, name, os.Getpid(), uuid.New()),
 		private: s.Content.small == nil || !s.asOpenAsANewFile(),
 	}
 }

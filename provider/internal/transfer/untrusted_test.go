@@ -31,7 +31,7 @@ func TestAFileThatRunsFarPastItsListedSizeDoesNotFillTheDisk(t *testing.T) {
 	if err := tar.NewWriter(&header).WriteHeader(&tar.Header{Name: "small", Size: 1 << 40}); err != nil {
 		t.Fatal(err)
 	}
-	d := download{copying: &copying{Job: Job{Progress: func(Progress) {}}}, root: root}
+	d := download{copying: &copying{Progress: func(Progress) {}}, root: root}
 	in := unpacking{download: d, meter: meter{copying: d.copying}, wanted: map[string]entry{"small": {name: "small", size: 1}}, got: map[string]staged{}}
 	if err := in.unpack(io.MultiReader(&header, bytes.NewReader(make([]byte, maxGrowth+1<<20)))); !errors.Is(err, errEndless) {
 		t.Errorf("got %v", err)

@@ -34,7 +34,7 @@ func parse(pattern string) (tree *node, err error) {
 			panic(failure)
 		}
 	}()
-	p := &parser{text: []rune(pattern), flags: flags{unicode: true, multiLine: true}, names: map[string]span{}}
+	p := &parser{text: []rune(pattern), unicode: true, multiLine: true, names: map[string]span{}}
 	tree = p.alternatives()
 	if p.peek() == ')' {
 		p.fail("unopened group", p.here())
