@@ -13,7 +13,7 @@ func (c *Conn) Branch(ctx context.Context) (branch *Conn, release func(), err er
 	if cannot {
 		return nil, nil, ErrFull
 	}
-	twin, err := (&dialer{pool: p, machine: c.machine, twin: c.main}).login(ctx, c.main.endpoint, "", c.main.via)
+	twin, err := c.loginTwin(ctx)
 	if err != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()

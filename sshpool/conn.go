@@ -192,10 +192,14 @@ func (c *Conn) makeRoomLocked() {
 	}
 }
 
-// grow adds a link by the same route and to the same host key as the main one.
+// loginTwin makes a link by the same route and to the same host key as the main one. It asks nobody.
+func (c *Conn) loginTwin(ctx context.Context) (*link, error) {
+	return (&dialer{pool: c.pool, machine: c.machine, twin: c.main}).login(ctx, c.main.endpoint, "", c.main.via)
+}
+
 func (c *Conn) grow() {
 	p := c.pool
-	extra, err := (&dialer{pool: p, machine: c.machine, twin: c.main}).login(c.main.ctx, c.main.endpoint, "", c.main.via)
+	extra, err := c.loginTwin(c.main.ctx)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()

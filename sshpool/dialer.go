@@ -1,6 +1,7 @@
 package sshpool
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -186,12 +187,7 @@ func (d *dialer) report(event Event) {
 	}
 }
 
-func (d *dialer) name() string {
-	if d.machine.Name == "" {
-		return d.machine.Destination
-	}
-	return d.machine.Name
-}
+func (d *dialer) name() string { return cmp.Or(d.machine.Name, d.machine.Destination) }
 
 func describeRoute(route []machines.Endpoint) string {
 	var jumps []string

@@ -244,6 +244,11 @@ func (p *Pool) Disconnect(machineID string) {
 	}
 }
 
+// ForgetSecrets deletes what is remembered for a machine, in the keyring and in this pool's memory.
+func (p *Pool) ForgetSecrets(machineID string) error {
+	return p.secrets.ForgetAll(machineID)
+}
+
 // Close ends every login and connection, and returns once they have ended.
 func (p *Pool) Close() error {
 	p.mu.Lock()

@@ -16,7 +16,7 @@ func (c *Conn) StartOnTerminal(ctx context.Context, line string) (*Channel, erro
 		return c.start(ctx, execOnTerminal, line)
 	}
 	// Where a link takes one channel at a time, a terminal is worth a login of its own.
-	own, err := (&dialer{pool: c.pool, machine: c.machine, twin: c.main}).login(ctx, c.main.endpoint, "", c.main.via)
+	own, err := c.loginTwin(ctx)
 	if err != nil {
 		c.pool.config.Logger.Debug("no connection for a terminal", "machine", c.machine.Name, "reason", err)
 		return c.start(ctx, execOnTerminal, line)
