@@ -63,7 +63,7 @@ func (t Tree) list(ctx context.Context, run func(context.Context, errand.Errand)
 	if _, err := run(ctx, errand.Errand{Library: library, Command: shell.Command("names", args...), Output: &output}); err != nil {
 		return nil, err
 	}
-	text := strings.Clone(strings.ToValidUTF8(output.String(), "\uFFFD"))
+	text := strings.Clone(output.String()) // The entries keep it, so it sheds the spare capacity.
 	listing := &Listing{Partial: output.Len() == maxListing, entries: make([]entry, 0, min(most, strings.Count(text, "\x00")))}
 	for previous := ""; ; {
 		record, rest, whole := strings.Cut(text, "\x00")
@@ -73,13 +73,13 @@ func (t Tree) list(ctx context.Context, run func(context.Context, errand.Errand)
 			return listing, nil
 		case !below:
 			return nil, shell.Malformed("listing", []byte(record))
-		case name == previous && previous != "":
+		case name == previous && previous != "": // names.sh gives a folder twice.
 			listing.entries[len(listing.entries)-1].folder = true
 		case len(listing.entries) == most:
 			listing.Partial = true
 			return listing, nil
 		default:
-			listing.entries, previous = append(listing.entries, entryOf(folder+name)), name
+			listing.entries, previous = append(listing.entries, entryOf(folder+strings.ToValidUTF8(name, "\uFFFD"))), name
 		}
 	}
 }
