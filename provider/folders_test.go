@@ -3,6 +3,7 @@
 package provider
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -20,5 +21,21 @@ func TestTooManyFoldersAreRefused(t *testing.T) {
 		if CodeOf(err) != want || want == "" && len(names) != at+1 {
 			t.Errorf("%d folders gave %q, %v", at+1, names, err)
 		}
+	}
+}
+
+func TestTooManyBytesOfNamesAreRefused(t *testing.T) {
+	p := New(Config{})
+	defer p.Close()
+	dir := t.TempDir()
+	const fitting = maxFolderNames / 256 // Each name is followed by a slash.
+	for at := range fitting + 1 {
+		// A link to a folder counts as one, and is quicker to make.
+		if err := os.Symlink(".", filepath.Join(dir, fmt.Sprintf("%0255d", at))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if names, err := p.FS.ListFolders(t.Context(), Place{Path: dir}); CodeOf(err) != TooLarge {
+		t.Errorf("got %d names, %v", len(names), err)
 	}
 }
