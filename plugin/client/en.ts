@@ -124,9 +124,8 @@ export const en = {
   'fix.host key': 'Ask the machine’s owner for its fingerprint. If it matches, connect again and trust the key.',
   'fix.login': 'Check the user name, and the password or key.',
   'fix.shell': 'Check the account’s login shell and start-up files.',
-  'fix.sftp': 'Large files need SFTP: check Subsystem in sshd_config.',
+  'fix.sftp': 'Large files are slower without SFTP: check Subsystem and MaxSessions in sshd_config, and that the start-up files print nothing.',
   'fix.round trip': 'Check the network and the server’s log.',
-  'fix.search': 'Install ripgrep on the machine.',
   'fix.confinement': 'Install bubblewrap on the machine, or commands run only with full access.',
 
   'ask.password': 'Password for {name}',

@@ -84,6 +84,9 @@ export const servicePhrases = {
   '{sandbox} is not available (no {program})': '{sandbox} 不可用（缺少 {program}）',
   '{sandbox} does not work ({text})': '{sandbox} 无法运行（{text}）',
   '{sandbox}, partial on this kernel': '{sandbox}，在此内核上仅部分生效',
+  'commands and search cannot run, because there is no room for our private folder': '没有可用的位置存放 dshremote 的私有目录，因此无法运行命令和搜索',
+  'commands cannot run under workspace-write, because <cause>': '无法在 workspace-write 模式下运行命令：<cause>',
+  'our own folder {path} lies in {root}, which Landlock would make writable': 'dshremote 的私有目录 {path} 位于 {root} 之下，Landlock 会使其可写',
 
   'check the spelling of the host or alias, and your VPN or DNS': '请检查主机名或别名的拼写，以及 VPN 或 DNS',
   'check the host and port as the jump host sees them': '请检查从跳板机访问时的主机地址和端口',
@@ -93,6 +96,7 @@ export const servicePhrases = {
   'BatchMode in ssh_config forbids asking for a password or code': 'ssh_config 中的 BatchMode 禁止询问密码或验证码',
   'scripts run in sh, and the model is told so': '脚本将在 sh 中运行，模型会得知这一点',
   'install bubblewrap for full enforcement': '请安装 bubblewrap 以获得完整的限制',
+  'let this account write in /dev/shm or /var/tmp, or free some space there': '请允许该账户写入 /dev/shm 或 /var/tmp，或清理其中的空间',
 
   '[account]:[port] through {hops}': '[account]:[port]，经由 {hops}',
   '[host]:[port] from {hop}': '[host]:[port]，从 {hop} 连接',

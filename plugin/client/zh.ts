@@ -126,9 +126,8 @@ export const zh: typeof en = {
   'fix.host key': '请向主机管理员核对指纹。若一致，请重新连接并信任该密钥。',
   'fix.login': '请检查用户名，以及密码或密钥。',
   'fix.shell': '请检查该账户的登录 Shell 和启动文件。',
-  'fix.sftp': '大文件需要 SFTP：请检查 sshd_config 中的 Subsystem。',
+  'fix.sftp': '没有 SFTP 时，大文件传输较慢。请检查 sshd_config 中的 Subsystem 和 MaxSessions，并确认启动文件没有任何输出。',
   'fix.round trip': '请检查网络和服务器日志。',
-  'fix.search': '请在主机上安装 ripgrep。',
   'fix.confinement': '请在主机上安装 bubblewrap，否则命令只能以完全访问权限运行。',
 
   'ask.password': '{name} 的密码',
