@@ -232,7 +232,7 @@ func (f *FS) authorize(ctx context.Context, target Target, policy Policy, state 
 		state.Content = f.providers.memory.content(target.Machine, state.Version())
 	}
 	save, err := plan(state, fresh)
-	save.Path, save.Real = target.Path, state.Real
+	save.Path, save.Real, save.Unfenced = target.Path, state.Real, policy.Mode == FullAccess
 	return save, err
 }
 

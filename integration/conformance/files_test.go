@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"testing/iotest"
 
@@ -237,7 +239,7 @@ func TestAFullDiskKeepsTheOldFileOnEveryWayToSave(t *testing.T) {
 	s.equal(s.sh("cd small; cat plain other; ls -A"), "old\nold\nlinked\nother\nplain\n")
 }
 
-func TestSavesWorkUnderAnOddUmaskAndAWriteOnlyFileIsReplacedOrRefused(t *testing.T) {
+func TestSavesWorkUnderAnOddUmaskAndOnAWriteOnlyFile(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{HomeFiles: map[string]string{".bashrc": "umask 0222"}})
 	large := noise(300_000)
@@ -252,9 +254,16 @@ func TestSavesWorkUnderAnOddUmaskAndAWriteOnlyFileIsReplacedOrRefused(t *testing
 	s.sh("echo old | tee alone >linked; ln linked other; chmod 200 alone linked")
 	_, err := s.write("alone", "new\n", provider.Guard{})
 	s.must(err)
-	_, err = s.write("linked", "new\n", provider.Guard{})
+	_, err = s.write("linked", "longer\n", provider.Guard{})
+	s.must(err)
+	confined := provider.Policy{Mode: provider.WorkspaceWrite, Workspace: s.dir.Path}
+	_, err = s.FS.Write(s.ctx(), s.file("linked"), strings.NewReader("x"), provider.WriteOptions{Policy: confined})
 	s.fails(err, "EACCES", "it must be readable too")
-	s.equal(s.sh("stat -c %a alone; chmod 600 alone linked; cat alone other; ls -A"), "200\nnew\nold\nalone\nlarge\nlinked\nother\nsmall\n")
+	s.equal(s.sh("stat -c %a alone other; chmod 600 alone linked; cat alone other; ls -A"), "200\n200\nnew\nlonger\nalone\nlarge\nlinked\nother\nsmall\n")
+
+	_, err = s.FS.Write(s.ctx(), s.file("alone"), strings.NewReader("x"), provider.WriteOptions{Policy: confined, Mode: new(fs.FileMode(0o044))})
+	s.must(err)
+	s.equal(s.sh("stat -c '%a %s' alone"), "44 1\n")
 }
 
 type readerFunc func([]byte) (int, error)
@@ -266,6 +275,9 @@ func TestAnUploadGoesOverSFTPAndTakesItsFoldersGroup(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
 	s.host.RootSh(t, "chgrp root .; chmod g+s .")
+	// A default ACL overrides the umask. This is `setfacl -d -m u::rwx,g::rwx,o::rx` as the kernel stores it.
+	const acl = "\x02\x00\x00\x00" + "\x01\x00\x07\x00\xff\xff\xff\xff" + "\x04\x00\x07\x00\xff\xff\xff\xff" + "\x20\x00\x05\x00\xff\xff\xff\xff"
+	s.must(syscall.Setxattr(s.host.Path(s.dir.Path), "system.posix_acl_default", []byte(acl), 0))
 	var open string
 	atEnd := readerFunc(func([]byte) (int, error) {
 		open = s.host.RootSh(t, "for pid in $(pgrep -f sftp); do readlink /proc/$pid/fd/* || true; done")
@@ -276,7 +288,7 @@ func TestAnUploadGoesOverSFTPAndTakesItsFoldersGroup(t *testing.T) {
 	if !strings.Contains(open, ".tmpdir/.f.") {
 		t.Errorf("SFTP had only these open:\n%s", open)
 	}
-	s.equal(s.sh("stat -c %G f"), "root\n")
+	s.equal(s.sh("stat -c '%G %a' f"), "root 664\n")
 }
 
 // The tests of provider/internal/files try every moment, but only with this computer's programs.

@@ -4,11 +4,7 @@
 # shellcheck disable=SC2154,SC2034 # The files of this folder share their variables.
 
 overwrite() {
-	if [ -f "$target" ] && [ ! -r "$target" ]; then
-		step=hold
-		return 1
-	fi
-	hold 9 "$target" && version "$held" && [ "$info" = "$expected" ] || return
+	hold_target && version "$held" && [ "$info" = "$expected" ] || return
 	old=$held
 	# The owner may replace a read-only file, as a rename would. Writing clears the set-id bits.
 	[ -w "$old" ] || chmod u+w "$old" 2>/dev/null
@@ -16,6 +12,16 @@ overwrite() {
 	set -- $?
 	chmod "$permissions" "$old" 2>/dev/null
 	return "$1"
+}
+
+# hold_target: what we may not read cannot be held, and its name will do only where no fence applies.
+hold_target() {
+	if [ -r "$target" ] || [ ! -f "$target" ]; then
+		hold 9 "$target"
+	else
+		held=$target
+		attempt_step hold [ "$unfenced" = true ]
+	fi
 }
 
 # copy_in: never truncates first. The growth goes first, so that a full disk stops us while
@@ -41,7 +47,7 @@ grow() {
 }
 
 copy_over() {
-	dd if="$held" of="$old" bs=65536 conv=notrunc && trim "$size" && cmp "$held" "$old"
+	dd if="$held" of="$old" bs=65536 conv=notrunc && trim "$size" && { [ ! -r "$old" ] || cmp "$held" "$old"; }
 }
 
 # trim SIZE

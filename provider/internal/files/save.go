@@ -39,6 +39,9 @@ type Save struct {
 	Content *Content
 	Trailer string // a Snapshot to take afterwards, in the same round trip
 
+	// Unfenced says that the caller may write anywhere, so that a link leads it nowhere new.
+	Unfenced bool
+
 	// Journal may be nil. The outcome of a commit that is cut then stays unknown.
 	Journal *Journal
 
@@ -108,7 +111,7 @@ func (s Save) aim(stage stage) string {
 	if s.Content.Mode != nil {
 		mode = fmt.Sprintf("%03o", s.Content.Mode.Perm())
 	}
-	return shell.Command("aim", s.Path, s.Real, s.Expect, "./"+stage.name(), "./"+stage.file(), mode)
+	return shell.Command("aim", s.Path, s.Real, s.Expect, "./"+stage.name(), "./"+stage.file(), mode, strconv.FormatBool(s.Unfenced))
 }
 
 // conclusion follows the steps of a save, and reports on their status.
@@ -197,7 +200,7 @@ func (s Save) failure(step string, errno *Errno, stage stage, now State) error {
 		return fmt.Errorf("%w, mkdir '%s'", errno, stage.path)
 	case "hold":
 		return fmt.Errorf("%w, open '%s': it has hard links or another owner, so it is overwritten in place, "+
-			"and for that it must be readable too", ErrPermission, s.Real)
+			"and for that it must be readable too, except with full access", ErrPermission, s.Real)
 	case "open", "unlink":
 		return fmt.Errorf("%w, %s '%s'", errno, step, s.Real)
 	case "overwrite":

@@ -13,10 +13,10 @@ case $(dd conv=fsync </dev/null 2>&1 >/dev/null) in
 esac
 if dd status=none </dev/null >/dev/null 2>&1; then dd_quiet=status=none; else dd_quiet=; fi
 
-# aim PATH REAL EXPECTED STAGE NEW MODE: EXPECTED is a version, "absent", or "file" for
-# any regular file. STAGE and NEW, the staged file, are relative to REAL's folder.
+# aim PATH REAL EXPECTED STAGE NEW MODE UNFENCED: EXPECTED is a version, "absent", or "file"
+# for any regular file. STAGE and NEW, the staged file, are relative to REAL's folder.
 aim() {
-	named=$1 target_dir=${2%/*} target=./${2##*/} expected=$3 stage=$4 new=$5 wanted_mode=$6
+	named=$1 target_dir=${2%/*} target=./${2##*/} expected=$3 stage=$4 new=$5 wanted_mode=$6 unfenced=$7
 	step=check complaint=
 }
 
@@ -112,9 +112,9 @@ replace() {
 	overwrite
 }
 
-# looks_the_same: BSD's stat pads the permissions.
+# looks_the_same: permissions may be padded with zeros.
 looks_the_same() {
-	[ "$staged_as" = "$permissions $owner $group" ] || [ "$staged_as" = "0$permissions $owner $group" ]
+	[ "${staged_as#* }" = "$owner $group" ] && [ $((0${staged_as%% *})) -eq $((0$permissions)) ]
 }
 
 remove_target() {

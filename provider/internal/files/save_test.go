@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -177,6 +178,23 @@ func TestNoLinkThatAppearsDuringASaveLeadsItOutOfItsFolder(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnUploadGoesToNoProcessThatHasTakenItsLendersPid(t *testing.T) {
+	m := newMachine(t, true)
+	save := m.prepare(way{size: inlineWrite + 1})
+	describe := m.outside()
+	before := describe()
+	stranger := exec.CommandContext(t.Context(), "sleep", "600")
+	stranger.Dir = m.root + "/out"
+	m.must(stranger.Start())
+	t.Cleanup(func() { _ = stranger.Wait() })
+	m.call(fmt.Sprintf("lend_stage() { section lender; echo %d; }", stranger.Process.Pid))
+
+	outcome, err := save.Run(t.Context(), m.Bulk)
+	if after := describe(); !outcome.Saved || after != before {
+		t.Errorf("the save gave %t, %v, and changed\n%sto\n%s", outcome.Saved, err, before, after)
 	}
 }
 

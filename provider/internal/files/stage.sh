@@ -28,9 +28,12 @@ in_stage() {
 	pin "$target_dir" && return "$1"
 }
 
-# make_stage_folder: mkdir -m may set the mode by name, and a default ACL overrides the umask.
+# make_stage_folder: a default ACL overrides the umask, and a chmod may then cost the folder's
+# group. mkdir -m spares it, but only GNU's is known not to set the mode by name.
 make_stage_folder() {
-	attempt_step stage privately mkdir "$stage" && in_stage make_private
+	set -- "$stage"
+	[ ! -g . ] || case $(mkdir --version 2>&1) in *GNU*) set -- -m 700 "$stage" ;; esac
+	attempt_step stage privately mkdir "$@" && in_stage make_private
 }
 
 # make_private: a needless chmod could clear the set-group-id bit. Some file systems have no modes.

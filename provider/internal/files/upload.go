@@ -35,11 +35,11 @@ func (s Save) upload(ctx context.Context, bulk Bulk, stage stage) (Outcome, erro
 	return s.commit(context.WithoutCancel(ctx), bulk.Resident, stage, forget+shell.Command("commit_upload", strconv.FormatInt(size, 10)))
 }
 
-// send makes the staged file. lender is the pid of a process that stands in the stage, or "".
+// send makes the staged file. lender is the pid of a process that holds the stage open, or "".
 func (s Save) send(ctx context.Context, bulk Bulk, stage stage, lender string) (size int64, err error) {
 	folder := stage.path
 	if lender != "" {
-		folder = "/proc/" + lender + "/cwd"
+		folder = "/proc/" + lender + "/fd/9"
 	}
 	source, opened := &watchedReader{Reader: s.Content.stream}, false
 	err = bulk.withFile(ctx, folder+"/"+stage.name(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, func(staged *sftp.File) error {

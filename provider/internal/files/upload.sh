@@ -3,10 +3,12 @@
 
 # shellcheck disable=SC2154 # The files of this folder share their variables.
 
-# lend_stage: lets SFTP, which cannot pin a folder, reach this one as /proc/PID/cwd.
-# That process ends once the file has been made, or the stage is gone.
+# lend_stage: lets SFTP, which cannot pin a folder, reach this one as /proc/PID/fd/9.
+# That process ends once the file has been made, or the stage is gone. Its cwd would
+# not do: any process that is given the pid next has one too.
 lend_stage() (
 	[ -n "$has_proc" ] || return 0
+	exec 9<.
 	(
 		exec >/dev/null 2>&1
 		seconds=0
