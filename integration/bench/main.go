@@ -32,7 +32,7 @@ func run(lab *timing.Lab, sessions int, only string) error {
 		return err
 	}
 	stock, stockErr := w.local("stock", w.kit.Stock)
-	local, localErr := w.local("local, with the plugin", w.kit.WithPlugin)
+	local, localErr := w.local("local, with the plugin", w.withPluginInUse)
 	remote, remoteErr := w.remoteColumns()
 	if err := errors.Join(stockErr, localErr, remoteErr); err != nil {
 		return err

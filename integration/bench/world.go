@@ -3,7 +3,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/dshremote/dshremote/integration/dsh"
@@ -58,6 +60,24 @@ func (w *world) local(title string, install func(*testhost.Machine, string) (*ds
 	c := &column{title: title, machine: machine, workspace: testhost.Project, times: map[string][]time.Duration{}}
 	c.dsh, err = install(machine, testhost.User)
 	return c, err
+}
+
+// withPluginInUse gives the plugin a machine and a workspace, which each local call must be told from.
+func (w *world) withPluginInUse(m *testhost.Machine, account string) (*dsh.Install, error) {
+	in, err := w.kit.WithPlugin(m, account)
+	if err != nil {
+		return nil, err
+	}
+	idle, err := w.lab.Start("idle", 0, testhost.Config{}, "")
+	if err != nil {
+		return nil, err
+	}
+	const identity = testhost.Home + "/key"
+	key, err := os.ReadFile(idle.IdentityFile)
+	if err = errors.Join(err, m.WriteFile(account, identity, string(key), 0o600)); err == nil {
+		_, err = in.AddWorkspace("idle", idle.Dest(), identity, testhost.Project)
+	}
+	return in, err
 }
 
 func (w *world) remoteColumns() (columns []*column, err error) {

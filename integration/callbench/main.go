@@ -24,6 +24,7 @@ const (
 	manyRuns, someRuns, fewRuns = 21, 5, 3
 
 	files = 10_000
+	many  = testhost.Project + "/many"
 )
 
 // work is one job, as a line for ssh, as arguments of the CLI, and as a call.
@@ -48,7 +49,12 @@ type bench struct {
 func main() { timing.Main(run) }
 
 func run(lab *timing.Lab) error {
-	box, err := lab.Start("box", timing.RTT, testhost.Config{}, fmt.Sprintf("mkdir many; cd many; seq %d | xargs touch", files))
+	rg, err := lab.Ripgrep()
+	if err != nil {
+		return err
+	}
+	box, err := lab.Start("box", timing.RTT, testhost.Config{Programs: map[string]string{"rg": rg}},
+		fmt.Sprintf("mkdir many; cd many; seq %d | xargs touch; echo needle >77", files))
 	if err != nil {
 		return err
 	}
@@ -68,14 +74,34 @@ func run(lab *timing.Lab) error {
 		b.reading("32 MiB", fewRuns, large), b.writing("32 MiB", fewRuns, bytes.Clone(large)), b.listing(),
 	} {
 		warm = append(warm, timing.Row{Name: w.name, Runs: w.runs, Baseline: w.through(func() *exec.Cmd { return master(w.line) }, false), Ours: w.called})
-		cold = append(cold, timing.Row{Name: w.name, Runs: min(w.runs, someRuns),
-			Baseline: w.through(func() *exec.Cmd { return box.SSH(w.line) }, false),
-			Ours:     w.through(func() *exec.Cmd { return lab.CLI(w.args...) }, true)})
+		cold = append(cold, b.loggingIn(w))
 	}
+	// With no pause between them, commands must also wait for the next warm shell.
+	warm = append(warm, timing.Row{Name: "ten commands in a row", Runs: someRuns, Baseline: tenTimes(warm[0].Baseline), Ours: tenTimes(warm[0].Ours)})
+	cold = append(cold, b.loggingIn(searching("grep", "needle", "rg needle")), b.loggingIn(searching("glob", "77", "rg --files -g 77")))
 	if err := timing.Table("ssh with ControlMaster, at 40 ms", "Go API", warm...); err != nil {
 		return err
 	}
 	return timing.Table("ssh, at 40 ms", "CLI", cold...)
+}
+
+func (b bench) loggingIn(w work) timing.Row {
+	return timing.Row{Name: w.name, Runs: min(w.runs, someRuns),
+		Baseline: w.through(func() *exec.Cmd { return b.box.SSH(w.line) }, false),
+		Ours:     w.through(func() *exec.Cmd { return b.CLI(w.args...) }, true)}
+}
+
+func tenTimes(once timing.Work) timing.Work {
+	return func() (total time.Duration, err error) {
+		for range 10 {
+			took, err := once()
+			if err != nil {
+				return 0, err
+			}
+			total += took
+		}
+		return total, nil
+	}
 }
 
 func random(size int) []byte {
@@ -135,11 +161,10 @@ func (b bench) writing(size string, runs int, content []byte) work {
 }
 
 func (b bench) listing() work {
-	const path = testhost.Project + "/many"
 	return work{
-		name: "list 10,000 files", runs: someRuns, line: "ls -l " + path, args: []string{"ls", "box:" + path},
+		name: "list 10,000 files", runs: someRuns, line: "ls -l " + many, args: []string{"ls", "box:" + many},
 		call: func(ctx context.Context, output *bytes.Buffer) error {
-			entries, err := b.Client.FS.ListDir(ctx, b.target(path))
+			entries, err := b.Client.FS.ListDir(ctx, b.target(many))
 			for _, entry := range entries {
 				output.WriteString(entry.Name + "\n")
 			}
@@ -147,6 +172,16 @@ func (b bench) listing() work {
 		},
 		right: func(output []byte, _ bool) bool {
 			return bytes.Count(output, []byte("\n"))-bytes.Count(output, []byte("total ")) == files
+		},
+	}
+}
+
+// searching has no call: the agent's steps and searchbench time that.
+func searching(command, pattern, line string) work {
+	return work{
+		name: command + " in 10,000 files", runs: someRuns, line: "cd " + many + " && " + line + " .", args: []string{command, pattern, "box:" + many},
+		right: func(output []byte, _ bool) bool {
+			return bytes.Count(output, []byte("\n")) == 1 && bytes.HasPrefix(bytes.TrimPrefix(output, []byte("./")), []byte("77"))
 		},
 	}
 }
