@@ -129,6 +129,13 @@ func TestAnInstallFromGitBuildsItsProgramAtFirstUse(t *testing.T) {
 	if _, err := d.cli("web", "version"); err == nil || !strings.Contains(err.Error(), advice) {
 		t.Errorf("without Go, the CLI said: %v", err)
 	}
+	oldGo := t.TempDir()
+	d.Env = nil
+	must(d.Output("sh", "-c", `printf '#!/bin/sh\n[ "$1" = version ] && echo go version go1.19.8' >"$0/go"; chmod +x "$0/go"`, oldGo))(t)
+	d.Env = []string{withoutGo[0] + ":" + oldGo}
+	if _, err := d.cli("web", "version"); err == nil || !strings.Contains(err.Error(), "or later, and the one on PATH is 1.19") {
+		t.Errorf("with an old Go, the CLI said: %v", err)
+	}
 	d.Env = nil
 	d.lendGo()
 	anchor := d.addWorkspace("web") // The CLI builds the web profile's copy,

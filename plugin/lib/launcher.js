@@ -1,11 +1,18 @@
 #!/usr/bin/env node
 import { spawnSync } from 'node:child_process';
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { binary, command, packageRoot, platform } from './binary.js';
 const OUR_FAILURE = 255;
 function fail(message) {
     console.error(`dshremote: ${message}`);
     process.exit(OUR_FAILURE);
+}
+function remedy() {
+    const needed = /^go 1\.(\d+)/m.exec(readFileSync(join(packageRoot, 'go.mod'), 'utf8'))?.[1];
+    const { stdout } = spawnSync('go', ['version'], { env: { ...process.env, GOTOOLCHAIN: 'local' }, encoding: 'utf8', windowsHide: true });
+    const found = /go1\.(\d+)/.exec(stdout)?.[1];
+    return Number(found) < Number(needed) ? `it needs Go 1.${needed} or later, and the one on PATH is 1.${found}. Upgrade Go` : 'mend that';
 }
 function build() {
     console.error('dshremote: building the program from its source, which happens once and takes about a minute');
@@ -20,7 +27,7 @@ function build() {
     if (error)
         fail(`this copy of the plugin holds no program for ${platform.GOOS}/${platform.GOARCH}, and \`go\` cannot be run (${error.message}): put Go on PATH, or install the plugin from a release tarball`);
     if (status !== 0)
-        fail(`\`go build\` failed (${stderr.trim().split('\n').at(-1)}): mend that, or install the plugin from a release tarball`);
+        fail(`\`go build\` failed (${stderr.trim().split('\n').at(-1)}): ${remedy()}, or install the plugin from a release tarball`);
     try {
         renameSync(staged, binary);
     }

@@ -3,7 +3,8 @@
 // No script may run when DSH installs a plugin, so this is the first chance.
 
 import { spawnSync } from 'node:child_process'
-import { existsSync, renameSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync } from 'node:fs'
+import { join } from 'node:path'
 import { binary, command, packageRoot, platform } from './binary.js'
 
 const OUR_FAILURE = 255
@@ -11,6 +12,14 @@ const OUR_FAILURE = 255
 function fail(message: string): never {
   console.error(`dshremote: ${message}`)
   process.exit(OUR_FAILURE)
+}
+
+/** An old Go fetches a newer one if it may. If not, it may blame a line of go.mod. */
+function remedy(): string {
+  const needed = /^go 1\.(\d+)/m.exec(readFileSync(join(packageRoot, 'go.mod'), 'utf8'))?.[1]
+  const { stdout } = spawnSync('go', ['version'], { env: { ...process.env, GOTOOLCHAIN: 'local' }, encoding: 'utf8', windowsHide: true })
+  const found = /go1\.(\d+)/.exec(stdout)?.[1]
+  return Number(found) < Number(needed) ? `it needs Go 1.${needed} or later, and the one on PATH is 1.${found}. Upgrade Go` : 'mend that'
 }
 
 function build(): void {
@@ -25,7 +34,7 @@ function build(): void {
     windowsHide: true,
   })
   if (error) fail(`this copy of the plugin holds no program for ${platform.GOOS}/${platform.GOARCH}, and \`go\` cannot be run (${error.message}): put Go on PATH, or install the plugin from a release tarball`)
-  if (status !== 0) fail(`\`go build\` failed (${stderr.trim().split('\n').at(-1)}): mend that, or install the plugin from a release tarball`)
+  if (status !== 0) fail(`\`go build\` failed (${stderr.trim().split('\n').at(-1)}): ${remedy()}, or install the plugin from a release tarball`)
   try {
     renameSync(staged, binary)
   } catch (cause) {
