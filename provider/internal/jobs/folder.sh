@@ -57,7 +57,7 @@ end_jobs() (
 	for job in "$1"/job-*; do
 		[ -e "$job/owner" ] || continue
 		{
-			if job_pid "$job" && owned "$job"; then
+			if ! void "$job" && job_pid "$job" && owned "$job"; then
 				term_tree "$job"
 				kill_tree "$job" 2
 			fi

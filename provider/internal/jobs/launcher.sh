@@ -38,6 +38,9 @@ await_request() {
 	eval "$request"
 }
 
+# announce: comes just before the command. A terminal has its own.
+announce() { :; }
+
 # launch FOLDER PROGRAM SEARCH_PATH ENVIRONMENT ARGV...
 launch() {
 	if ! cd -P -- "$1" 2>/dev/null; then
@@ -57,6 +60,7 @@ launch() {
 	[ -n "${PATH+set}" ] || set -- /usr/bin/env -- "$@"
 	# The claim comes last, so that until now a stop or a new link can take it instead.
 	echo $$ >"$0/pid" && set -C && echo started >"$0/claim" && echo started >&2 && [ ! -e "$0/status" ] || exit
+	announce
 	exec 2>&5 5>&-
 	exec "$@"
 }

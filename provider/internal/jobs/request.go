@@ -62,5 +62,6 @@ func (j *Job) withoutChannel() string {
 	if j.spec.Stdin != nil {
 		input += shell.Command("feed", j.dir)
 	}
-	return "{\n" + input + "} | {\n" + supervision(j.dir, j.spec.Setsid) + "}\n"
+	// The outer shell is the job's owner, and so must outlast the TERM that ends the spooling.
+	return "trap : HUP TERM\n{\n" + input + "} | {\n" + supervision(j.dir, j.spec.Setsid) + "}\n"
 }

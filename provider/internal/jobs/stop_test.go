@@ -3,8 +3,8 @@
 package jobs
 
 import (
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +13,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/creack/pty"
 
 	"github.com/dshremote/dshremote/provider/internal/shell"
 )
@@ -172,6 +170,21 @@ func TestAStopFindsAJobWhoseSupervisorHandsOver(t *testing.T) {
 	s.awaitEnd(child)
 }
 
+func TestAJobWithoutAChannelIsStillFoundWhileItsSpoolingEnds(t *testing.T) {
+	s := newStage(t)
+	job := New(s.spec("sleep 600 & echo $! >child"), s.folder, nil)
+	// The supervisor stalls as it looks for the command's group, before it hands over.
+	s.start(s.sh(SupervisorLibrary + `kill() { case $2 in -*) [ ! -p "$STAGE/gate" ] || ` + atGate + `; esac; command kill "$@"; }
+		` + job.withoutChannel()))
+	s.awaitPid("child")
+	s.resident(shell.Command("release_output", job.dir))
+	gate := s.awaitGate()
+	if !s.alive(job) {
+		t.Error("the child was called gone")
+	}
+	s.must(errors.Join(os.Remove(s.file("gate")), gate.Close()))
+}
+
 func TestAChildThatIsForkedDuringALookIsEndedToo(t *testing.T) {
 	s := newStage(t)
 	job, _ := s.supervise(s.spec(`trap '` + atGate + `; sleep 600 & echo $! >child; exit' TERM; echo $$ >parent; while :; do sleep 0.05; done`))
@@ -226,6 +239,23 @@ func TestAJobThatStartsWhileItsFolderClosesDoesNotOutliveIt(t *testing.T) {
 	}
 }
 
+func TestAJobWhoseFolderClosesWhileItsLauncherStallsNeverRuns(t *testing.T) {
+	s := newStage(t)
+	spec := s.spec("true >ran")
+	spec.Environment = `echo $$ >"$STAGE/launcher"; ` + atGate
+	s.supervise(spec)
+	// The launcher goes on between the look at the jobs and the folder's new name.
+	s.resident(fmt.Sprintf(`mv() {
+		echo >"$STAGE/gate"
+		while grep -q '^State:.[^ZX]' /proc/%d/status; do sleep 0.01; done
+		command mv "$@"
+	}
+	`, s.awaitPid("launcher")) + shell.Command("close_folder", s.folder.path))
+	if s.exists("ran") {
+		t.Error("it ran")
+	}
+}
+
 func TestATerminalThatIsClosedAsItsKeeperStartsLeavesNothing(t *testing.T) {
 	s := newStage(t)
 	spec := s.spec(`trap '' HUP; echo $$ >command; exec sleep 600`)
@@ -237,13 +267,7 @@ func TestATerminalThatIsClosedAsItsKeeperStartsLeavesNothing(t *testing.T) {
 		SCRIPT=$3 TAG=$4 exec sh -c '` + atGate + `; exec setsid sh -c "$SCRIPT" "$TAG"'
 		END`)
 	terminal := NewTerminal(spec, s.folder, nil)
-	leader := s.sh(terminal.leadership(Size{24, 80}))
-	keyboard, device, err := pty.Open()
-	s.must(err)
-	defer func() { _, _ = device.Close(), keyboard.Close() }()
-	go func() { _, _ = io.Copy(io.Discard, keyboard) }()
-	leader.Stdin, leader.Stdout, leader.SysProcAttr.Setctty = device, device, true
-	wait := s.start(leader)
+	_, wait := s.lead(terminal)
 
 	gate := s.awaitGate()
 	s.resident(impatient + stopScript(terminal.job.dir, 0))

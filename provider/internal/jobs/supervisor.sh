@@ -39,6 +39,11 @@ count_reads() {
 	[ -n "$reads" ]
 }
 
+# dd_was_killed: it has left no report, although tee found room and there still is some.
+dd_was_killed() {
+	[ "$copied" -eq 0 ] && [ -e "$stream-reads" ] && [ ! -s "$stream-reads" ] && echo >"$stream-reads"
+}
+
 # pump STREAM: copies input to output and to the spool, and waits while that is
 # full. dd passes on each read at once, and stops now and then to let us count.
 # The total tells the client how many bytes to expect, or -1 if we cannot count.
@@ -55,8 +60,8 @@ pump() {
 		if [ $copied -ne 0 ] || ! count_reads <"$stream-reads"; then
 			# With no room for a spool the job still runs; it only cannot be resumed.
 			rm -f whole
-			# A tee that was killed has taken bytes with it, so it leaves no total.
-			[ $copied -gt 128 ] || record "$stream -1"
+			# A tee or dd that was killed may have taken bytes with it, so it leaves no total.
+			[ $copied -gt 128 ] || dd_was_killed || record "$stream -1"
 			exec cat
 		fi
 		if [ -n "$bytes" ]; then size=$((size + bytes)); else size=$(($(wc -c <"$stream.$offset"))); fi

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -44,11 +46,26 @@ func (s *stage) noted(file string) (pid int) {
 	return pid
 }
 
-// killTee returns once its shell has learned of that.
-func (s *stage) killTee(waiting *shell.Shell) {
-	tee := s.noted(waiting.Primed + "/out-tee")
-	s.must(syscall.Kill(tee, syscall.SIGKILL))
-	s.await("the end of tee", func() bool { return syscall.Kill(tee, 0) != nil })
+// tee returns the process that spools stdout.
+func (s *stage) tee(waiting *shell.Shell) int { return s.noted(waiting.Primed + "/out-tee") }
+
+// dd returns the process before that, which is known by where it reports.
+func (s *stage) dd(waiting *shell.Shell) (pid int) {
+	s.await("dd", func() bool {
+		links, _ := filepath.Glob("/proc/[0-9]*/fd/2")
+		return slices.ContainsFunc(links, func(link string) bool {
+			target, _ := os.Readlink(link)
+			_, err := fmt.Sscanf(link, "/proc/%d/", &pid)
+			return err == nil && strings.HasSuffix(target, filepath.Base(waiting.Primed)+"/out-reads")
+		})
+	})
+	return pid
+}
+
+// kill returns once the process's shell has learned of that.
+func (s *stage) kill(pid int) {
+	s.must(syscall.Kill(pid, syscall.SIGKILL))
+	s.await("the end of a process", func() bool { return syscall.Kill(pid, 0) != nil })
 }
 
 // run starts a job on waiting, and returns a function that waits for its outcome.
@@ -81,7 +98,7 @@ func TestASupervisorThatGetsNoRequestLeavesNothing(t *testing.T) {
 func TestACommandIsNotGivenToASpoolThatWasKilledWhileItWaited(t *testing.T) {
 	s := newStage(t)
 	waiting := s.primed()
-	s.killTee(waiting)
+	s.kill(s.tee(waiting))
 	if _, err := s.run(s.spec("true >ran"), waiting)(); !errors.Is(err, ErrNotStarted) || s.exists("ran") {
 		t.Errorf("it ran, or gave %v", err)
 	}
@@ -109,13 +126,15 @@ func TestACommandIsNotGivenToASupervisorThatWasKilledWhileItWaited(t *testing.T)
 
 func TestOutputThatWentWithAKilledSpoolIsNotCalledWhole(t *testing.T) {
 	s := newStage(t)
-	waiting := s.primed()
-	outcome := s.run(s.spec(atGate+"; echo lost"), waiting)
-	gate := s.awaitGate()
-	s.killTee(waiting)
-	s.must(gate.Close())
-	if _, err := outcome(); !errors.Is(err, ErrUnknownOutcome) {
-		t.Errorf("got %v", err)
+	for name, find := range map[string]func(*shell.Shell) int{"tee": s.tee, "dd": s.dd} {
+		waiting := s.primed()
+		outcome := s.run(s.spec(atGate+"; echo lost"), waiting)
+		gate := s.awaitGate()
+		s.kill(find(waiting))
+		s.must(gate.Close())
+		if _, err := outcome(); !errors.Is(err, ErrUnknownOutcome) {
+			t.Errorf("without %s, got %v", name, err)
+		}
 	}
 }
 

@@ -34,6 +34,9 @@ var (
 	ErrTerminalLost = errors.New("the terminal's connection was lost, which ends all that ran in it: check what its last command did, and open another")
 )
 
+// launchPart fits in a variable, which Linux limits to 128 KiB.
+const launchPart = 64 << 10
+
 // Size is a terminal's, in characters.
 type Size struct {
 	Rows    int `json:"rows"`
@@ -99,7 +102,10 @@ func (t *Terminal) Start(ctx context.Context, terminals transport.Terminals, siz
 func (t *Terminal) leadership(size Size) string {
 	dir, spec := t.job.dir, t.job.spec
 	keeper := shell.Common + shell.Library(stopSource+keeperSource)
-	args := slices.Concat([]string{dir, exactSeconds(spec.Grace)}, size.words(), []string{spec.Dir, spec.Program, spec.SearchPath, spec.launch()})
+	args := append([]string{dir, exactSeconds(spec.Grace)}, size.words()...)
+	for part := range slices.Chunk([]byte(spec.launch()), launchPart) {
+		args = append(args, string(part))
+	}
 	return SupervisorLibrary + shell.Library(terminalSource) + settings(spec.Setsid) +
 		"unset keeper; keeper=" + shell.Quote(keeper) + "\n" + shell.Command("lead_terminal", args...)
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# shellcheck disable=SC2154 # $modes, $setsid, $launcher and $keeper come with the request.
+# shellcheck disable=SC2154 # $mark, $modes, $setsid and $keeper come with the request.
 # The leader of a terminal's session. It is a job without a spool, whose folder holds:
 #
 #   owner       the keeper's pid and tag
@@ -20,7 +20,19 @@ start_keeper() {
 	esac 3>&- 4>&- &
 }
 
-# lead_terminal JOB GRACE ROWS COLUMNS FOLDER PROGRAM SEARCH_PATH LAUNCH_SCRIPT
+# run_in_parts PART...: the launcher's input is the terminal, so its script goes in the
+# environment. It tells of the start itself, or an early signal would miss the command.
+run_in_parts() {
+	names='' parts=''
+	while [ $# -gt 0 ]; do
+		export "DSH_PART$#=$1"
+		names="$names DSH_PART$#" parts="$parts\$DSH_PART$#"
+		shift
+	done
+	run "announce() { echo '${mark}started'; }; eval \"unset $names; $parts\""
+}
+
+# lead_terminal JOB GRACE ROWS COLUMNS LAUNCH_SCRIPT_PART...
 lead_terminal() {
 	exec 3>&1 4>&1 6<&0 2>/dev/null
 	stty "$modes"
@@ -42,8 +54,7 @@ lead_terminal() {
 	job=$1/command setsid=
 	cd command || exit
 	shift 4
-	if (eval "$launcher" && cd -P -- "$1" && find_program "$2" "$3"); then record started; fi
-	run "$4"
+	run_in_parts "$@"
 	eval "$keeper"
 	note_session "${job%/*}"
 	exit
