@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -102,9 +103,17 @@ func (s *Subprocess) Run(ctx context.Context, command Command) (Exit, error) {
 	case ctx.Err() != nil && (errors.Is(err, jobs.ErrNotStarted) || errors.Is(err, context.Cause(ctx))):
 		return Exit{Code: 128 + 15, Signal: "SIGTERM"}, nil
 	case errors.Is(err, jobs.ErrNotStarted):
-		return Exit{}, h.unavailable(ctx, err)
+		return Exit{}, h.unavailable(ctx, h.suspectRoom(err))
 	}
 	return exit, err
+}
+
+// suspectRoom adds the usual reason why a job cannot start on a link that works.
+func (h *host) suspectRoom(err error) error {
+	if !errors.Is(err, jobs.ErrNotStarted) || errors.Is(err, shell.ErrLost) {
+		return err
+	}
+	return fmt.Errorf("%w: if %s is full, free some space there", err, path.Dir(h.privateArea()))
 }
 
 func (c Command) validate() error {

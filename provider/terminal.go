@@ -164,7 +164,7 @@ func (t *Terminal) explain(ctx context.Context, err error) error {
 	case errors.Is(err, jobs.ErrKillsShell):
 		return errorf(BadInput, "%w", err)
 	}
-	return t.host.unavailable(ctx, err)
+	return t.host.unavailable(ctx, t.host.suspectRoom(err))
 }
 
 // Write types on the terminal. It may wait while the command does not read.

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dshremote/dshremote"
 	"github.com/dshremote/dshremote/integration/testhost"
 	"github.com/dshremote/dshremote/provider"
 )
@@ -189,10 +190,25 @@ func TestWorkGoesOnAfterOurOwnShellsAndFolderAreRemoved(t *testing.T) {
 	t.Parallel()
 	s := remoteSite(t, testhost.Config{})
 	s.must(s.run(s.command("true")).err)
+	// Or its release might be starting a resident shell amid the damage, for the next command to find.
+	s.awaitSh("find /dev/shm -name owner", "")
+	s.version(".")
 	// Each is repeated, because the next command's supervisor may be starting.
 	for _, damage := range []string{"while pkill -KILL -u dev -x sh; do :; done", "until rm -rf /dev/shm/dshremote-*; do :; done"} {
 		s.host.RootSh(t, damage)
 		s.must(s.run(s.command("bash", "-c", "echo once >>log")).err)
 	}
 	s.equal(s.sh("cat log"), "once\nonce\n")
+}
+
+func TestACommandThatFindsOurFolderFullSaysWhere(t *testing.T) {
+	t.Parallel()
+	s := remoteSite(t, testhost.Config{})
+	s.open(dshremote.Options{}) // A waiting supervisor would have some room to give back.
+	s.version(".")
+	s.host.RootSh(t, "mount -o remount,size=600k /dev/shm; cat /dev/zero >/dev/shm/filler || true")
+	s.fails(s.run(s.command("touch", "ran")).err, provider.Unavailable, "did not run: if /dev/shm is full")
+	s.equal(s.sh("ls"), "")
+	s.host.RootSh(t, "rm /dev/shm/filler")
+	s.must(s.run(s.command("true")).err)
 }
