@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -38,6 +40,12 @@ func TestMain(m *testing.M) {
 	// Keep the user's ssh_config, keys and agent out of it.
 	_ = os.Setenv("HOME", scratch)
 	_ = os.Unsetenv("SSH_AUTH_SOCK")
+	// Local commands would inherit an ignored signal, as under nohup, but not a handler.
+	for _, number := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(number) {
+			signal.Notify(make(chan os.Signal, 1), number)
+		}
+	}
 	installWSL(scratch)
 	status := m.Run()
 	_ = os.RemoveAll(scratch)
