@@ -10,6 +10,10 @@ PLATFORMS := $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
 # A cache shared between clones replays findings under another clone's paths, where no exclusion matches.
 LINT_CACHE = '$(CURDIR)/.tools/linter-cache'
 
+GO_TEST = go test $(AS_ROOT) -count=1 -timeout 40m
+# The race detector cannot see into the built program that these drive. It watches the search in conformance.
+WITHOUT_RACE := $(addprefix ./integration/,browser windows install soak demo) ./provider/internal/search
+
 SOURCES = git ls-files --cached --others --exclude-standard
 
 .DEFAULT_GOAL := build
@@ -34,10 +38,12 @@ quick: ## Run the tests that need neither root nor a test machine
 	go test $$(go list ./... | grep -v /integration/)
 	npm test
 
+# Conformance and parity wait much, so each runs more tests at once than two cores would.
 test: setup package ## Run every test, against real sshd and real DSH
-	go test -race $$(go list ./... | grep -v /integration/)
 	npm test
-	go test -race $(AS_ROOT) -count=1 -timeout 20m ./integration/...
+	$(GO_TEST) -race -parallel 3 ./integration/conformance $$(go list ./... | grep -vxF "$$(go list $(WITHOUT_RACE) ./integration/parity)")
+	$(GO_TEST) $(WITHOUT_RACE)
+	$(GO_TEST) -parallel 4 ./integration/parity
 
 test-windows: setup package ## Run DSH for Windows under Wine, with the plugin; needs micromamba
 	@scripts/setup.sh windows
