@@ -7,12 +7,11 @@ export function leavesTheMachine(caller, path) {
     if (basename(path) !== '.git')
         return false;
     const dir = dirname(path);
-    const place = anchors.locate(path);
     if (caller.agent) {
-        return caller.session !== undefined && !place && below(dir, caller.session.place.top.dir) !== undefined && argumentOf(caller, 'path') !== path;
+        return caller.session !== undefined && !anchors.locate(path) && below(dir, caller.session.place.top.dir) !== undefined && argumentOf(caller, 'path') !== path;
     }
     const left = nextSteps.delete(path);
-    if ((left || place?.top.dir === dir) && dir !== dirname(dir))
+    if ((left || anchors.locate(path)?.top.dir === dir) && dir !== dirname(dir))
         nextSteps.add(join(dirname(dir), '.git'));
     return left;
 }

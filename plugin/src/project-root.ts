@@ -12,11 +12,10 @@ const nextSteps = new Set<string>()
 export function leavesTheMachine(caller: Caller, path: string): boolean {
   if (basename(path) !== '.git') return false
   const dir = dirname(path)
-  const place = anchors.locate(path)
   if (caller.agent) {
-    return caller.session !== undefined && !place && below(dir, caller.session.place.top.dir) !== undefined && argumentOf(caller, 'path') !== path
+    return caller.session !== undefined && !anchors.locate(path) && below(dir, caller.session.place.top.dir) !== undefined && argumentOf(caller, 'path') !== path
   }
   const left = nextSteps.delete(path)
-  if ((left || place?.top.dir === dir) && dir !== dirname(dir)) nextSteps.add(join(dirname(dir), '.git'))
+  if ((left || anchors.locate(path)?.top.dir === dir) && dir !== dirname(dir)) nextSteps.add(join(dirname(dir), '.git'))
   return left
 }
