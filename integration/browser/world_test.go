@@ -128,11 +128,13 @@ func (w *world) do(verb string, args []string) (result any, err error) {
 	return nil, nil
 }
 
-// nextTurn waits for DSH to ask the model, and returns the tool results that it shows.
+// nextTurn waits for DSH to ask the model, and returns the tool results that it shows, or at first the messages.
 func (w *world) nextTurn() (results string, err error) {
 	if w.agent == nil {
-		w.agent, err = w.web.Model.Accept()
-		return "", err
+		if w.agent, err = w.web.Model.Accept(); err != nil {
+			return "", err
+		}
+		return strings.Join(w.agent.Opening.Notes, "\n"), nil
 	}
 	turn, err := w.agent.Await()
 	return strings.Join(turn.Results, "\n"), err

@@ -41,8 +41,7 @@ await story(async ({ page }) => {
   await offer('invoice.go').click()
   await gone(menu)
   await composer.press('Enter')
-  await world.nextTurn()
-  await shows(page, 'src/billing/invoice.go')
+  assert.match(await world.nextTurn(), /When is .*src\/billing\/invoice\.go/)
   assert.match(await tool('read', { file_path: 'src/billing/invoice.go' }), /due in 30 days/)
 
   // A file that the agent makes is offered next.
